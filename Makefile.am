@@ -1,0 +1,65 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -include build-config.h \
+	-DDEFAULT_CONFIG_PATH='"$(sysconfdir)/saferoom/saferoom.conf"' \
+	-DDEFAULT_DATA_DIR='"$(localstatedir)/lib/saferoom"' \
+	-DPROGRAMS_DIR='"$(pkglibexecdir)"' \
+	$(FCGI_CFLAGS) $(SODIUM_CFLAGS) $(SQLITE_CFLAGS) $(YAJL_CFLAGS) $(TALLOC_CFLAGS) \
+	$(CONFUSE_CFLAGS) $(PSL_CFLAGS) $(CURL_CFLAGS) $(PCRE_CFLAGS) $(ZLIB_CFLAGS) $(BROTLI_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread $(SAFEROOM_CFLAGS)
+AM_LDFLAGS = $(SAFEROOM_LDFLAGS)
+
+# A program takes from libcore.a only what it calls. libcurl is not among these libraries, so a
+# FastCGI program that came to need it would fail to link.
+CORE_LIBS = libcore.a $(SODIUM_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) $(TALLOC_LIBS) $(CONFUSE_LIBS) \
+	$(PSL_LIBS) $(PCRE_LIBS) $(ZLIB_LIBS) $(BROTLI_LIBS) -lunistring -lm
+
+bin_PROGRAMS = saferoom
+pkglibexec_PROGRAMS = saferoom-api.fcgi saferoom-preview.fcgi
+noinst_LIBRARIES = libcore.a libfastcgi.a
+
+saferoom_LDADD = $(CORE_LIBS) $(CURL_LIBS)
+saferoom_api_fcgi_LDADD = libfastcgi.a $(CORE_LIBS) $(FCGI_LIBS)
+saferoom_preview_fcgi_LDADD = libfastcgi.a $(CORE_LIBS) $(FCGI_LIBS)
+
+# Each part of the product lists its own files, by adding to these.
+libcore_a_SOURCES =
+libfastcgi_a_SOURCES =
+saferoom_SOURCES =
+saferoom_api_fcgi_SOURCES =
+saferoom_preview_fcgi_SOURCES =
+QUERIES =
+# Built into the programs: EMBEDDED from the source tree, and BUNDLES once they are made.
+EMBEDDED =
+BUNDLES =
+UNIT_TESTS =
+EXTRA_PROGRAMS =
+CLEANFILES = $(BUNDLES) $(EXTRA_PROGRAMS) $(nodist_libcore_a_SOURCES)
+EXTRA_DIST = $(QUERIES) $(EMBEDDED) autogen.sh build-aux/embed.sh build-aux/queries.awk
+
+include make/foundation.am
+include make/ports.am
+include make/runtime.am
+include make/embed.am
+include make/errors.am
+include make/diagnoses.am
+include make/tests.am
+
+nodist_libcore_a_SOURCES = sql/queries.h sql/queries.c assets.c
+BUILT_SOURCES = sql/queries.h
+
+sql/queries.h sql/queries.c: $(QUERIES) build-aux/queries.awk Makefile
+	$(AM_V_GEN)$(MKDIR_P) sql && (cd $(srcdir) && \
+		$(AWK) -v part=$(subst .,,$(suffix $@)) -f build-aux/queries.awk $(QUERIES)) >$@.new && \
+		if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+# Sorted, which is also the order in which migrations run.
+assets.c: $(EMBEDDED) $(BUNDLES) build-aux/embed.sh Makefile
+	$(AM_V_GEN)$(srcdir)/build-aux/embed.sh $(srcdir) $(sort $(EMBEDDED) $(BUNDLES)) >$@.new && \
+		mv $@.new $@
+
+# bundles/NAME.js is web/NAME/main.js with all that it imports.
+BUNDLE_FORMAT = iife
+bundles/%.js: web/%/main.js $(wildcard $(srcdir)/web/*.js $(srcdir)/web/*/*.js $(srcdir)/web/*/*.css)
+	$(AM_V_GEN)$(ESBUILD) $< --bundle --minify --target=es2022 --format=$(BUNDLE_FORMAT) \
+		--loader:.css=text --legal-comments=none --log-level=warning --outfile=$@

@@ -1,0 +1,88 @@
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "core/base/clock.h"
+#include "core/base/crypto.h"
+#include "core/keys.h"
+
+static const struct problem *create(struct scope *scope, const struct options *options)
+{
+    struct key_order order = {
+        .role = options->role ? options->role : "agent",
+        .name = options->name,
+        .projects = text_split(scope, texts_join(scope, options->projects, ","), ","),
+        .ttl = TTL_UNSET,
+    };
+    struct key key;
+
+    if (!options->role && !order.projects.count)
+        return USAGE(scope, "Give --project NAME for an agent key, or --role.");
+    if (options->ttl && !text_to_integer(options->ttl, &order.ttl))
+        return USAGE(scope, "--ttl takes a whole number of seconds.");
+    TRY(key_create(scope, &order, &key));
+    if (options->json) {
+        print_json(scope, key_to_json(scope, &key));
+        return NULL;
+    }
+    fprintf(stderr, "Made the %s key %s. It is shown only this once:\n", order.role,
+            id_format(scope, key.id));
+    puts(key.secret);
+    return NULL;
+}
+
+static void print_row(const void *ctx, const struct key *key)
+{
+    printf("%-16s  %-8s  %-24s  %-20s  %s\n", id_format(ctx, key->id), role_name(key->role),
+           key->expires_at ? clock_format(ctx, key->expires_at) : "never",
+           key->projects.count ? texts_join(ctx, key->projects, ",") : "-",
+           key->name ? text_printable(ctx, key->name) : "-");
+}
+
+static const struct problem *list(struct scope *scope, const struct options *options)
+{
+    struct json *reply = json_object(scope);
+    struct keys keys;
+
+    TRY(key_list(scope, &(struct page){.limit = INT32_MAX}, &keys));
+    if (options->json) {
+        JSON_SET(reply, "keys", keys_to_json(reply, keys));
+        print_json(scope, reply);
+        return NULL;
+    }
+    printf("%-16s  %-8s  %-24s  %-20s  %s\n", "ID", "ROLE", "EXPIRES", "PROJECTS", "NAME");
+    for (size_t i = 0; i < keys.count; i++)
+        print_row(scope, &keys.items[i]);
+    return NULL;
+}
+
+static const struct problem *run(const void *ctx, const struct options *options)
+{
+    const char *action = options->arguments.count ? options->arguments.items[0] : "";
+    bool revoking = text_equal(action, "revoke");
+    struct scope *scope;
+
+    if (!(revoking || text_equal(action, "create") || text_equal(action, "list")) ||
+        options->arguments.count != (revoking ? 2 : 1))
+        return USAGE(ctx, "Say `saferoom key create`, `list` or `revoke ID`.");
+    TRY(command_open(ctx, options, &scope));
+    if (revoking)
+        return key_revoke(scope, options->arguments.items[1]);
+    return text_equal(action, "create") ? create(scope, options) : list(scope, options);
+}
+
+const struct command command_key = {
+    "key",
+    "Create, list and revoke API keys",
+    "Usage: saferoom key create [--role ROLE] [--project NAME]... [--ttl SECONDS] [--name TEXT]\n"
+    "       saferoom key list\n"
+    "       saferoom key revoke ID\n\n"
+    "Works on the store directly. Revoking a key ends the links and tokens that it made.\n\n"
+    "  --role ROLE     admin, agent, ingest or operator; agent if --project is given\n"
+    "  --project NAME  a project that an agent key may use; NAME may end in *\n"
+    "  --ttl SECONDS   the key's life; by default it never expires\n"
+    "  --name TEXT     a note to tell keys apart\n"
+    "  --json          print JSON, as the API does\n"
+    "  --config FILE   by default $SAFEROOM_CONFIG, or " DEFAULT_CONFIG_PATH "\n",
+    "config role project ttl name json",
+    run,
+};

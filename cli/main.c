@@ -1,0 +1,142 @@
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "cli/command.h"
+#include "core/base/crypto.h"
+#include "core/base/memory.h"
+
+enum {
+    EXIT_USAGE = 2
+};
+
+static const struct command *const commands[] = {
+    &command_dev, &command_init, &command_key, &command_config, &command_worker,
+};
+
+enum option_kind {
+    OPTION_TEXT,
+    OPTION_REPEATED,
+    OPTION_FLAG,
+};
+
+static const struct {
+    const char *name;
+    enum option_kind kind;
+    size_t offset;
+} known_options[] = {
+    {"config", OPTION_TEXT, offsetof(struct options, config)},
+    {"data", OPTION_TEXT, offsetof(struct options, data)},
+    {"server", OPTION_TEXT, offsetof(struct options, server)},
+    {"port", OPTION_TEXT, offsetof(struct options, port)},
+    {"role", OPTION_TEXT, offsetof(struct options, role)},
+    {"name", OPTION_TEXT, offsetof(struct options, name)},
+    {"ttl", OPTION_TEXT, offsetof(struct options, ttl)},
+    {"app-origin", OPTION_TEXT, offsetof(struct options, app_origin)},
+    {"preview-origin", OPTION_TEXT, offsetof(struct options, preview_origin)},
+    {"project", OPTION_REPEATED, offsetof(struct options, projects)},
+    {"set", OPTION_REPEATED, offsetof(struct options, settings)},
+    {"json", OPTION_FLAG, offsetof(struct options, json)},
+};
+
+/* getopt_long() returns the row of known_options, offset past every character. */
+enum {
+    FIRST_OPTION = 256,
+    HELP_OPTION = 'h'
+};
+
+static struct option *long_options(const void *ctx, const struct command *command)
+{
+    struct option *list = NEW_ARRAY(ctx, struct option, COUNT(known_options) + 2);
+    struct texts taken = text_split(ctx, command->takes, " ");
+    size_t count = 0;
+
+    for (size_t i = 0; i < COUNT(known_options); i++)
+        if (texts_contain(taken, known_options[i].name))
+            list[count++] = (struct option){
+                known_options[i].name,
+                known_options[i].kind == OPTION_FLAG ? no_argument : required_argument, NULL,
+                FIRST_OPTION + (int)i};
+    list[count] = (struct option){"help", no_argument, NULL, HELP_OPTION};
+    return list;
+}
+
+static void set_option(const void *ctx, struct options *options, size_t row)
+{
+    void *target = (char *)options + known_options[row].offset;
+    struct texts *list = target;
+
+    if (known_options[row].kind == OPTION_TEXT)
+        *(const char **)target = optarg;
+    else if (known_options[row].kind == OPTION_FLAG)
+        *(bool *)target = true;
+    else
+        APPEND(ctx, list->items, list->count, optarg);
+}
+
+static const struct problem *run_command(const void *ctx, const struct command *command, int argc,
+                                         char **argv)
+{
+    struct options options = {.config = config_default_path()};
+    struct option *list = long_options(ctx, command);
+
+    for (int found; (found = getopt_long(argc, argv, ":h", list, NULL)) != -1;) {
+        if (found == HELP_OPTION) {
+            fputs(command->help, stdout);
+            return NULL;
+        }
+        if (found < FIRST_OPTION)
+            return USAGE(ctx, "%s %s. See `saferoom %s --help`.", argv[optind - 1],
+                         found == ':' ? "needs a value" : "is not an option here", command->name);
+        set_option(ctx, &options, (size_t)(found - FIRST_OPTION));
+    }
+    for (int i = optind; i < argc; i++)
+        APPEND(ctx, options.arguments.items, options.arguments.count, argv[i]);
+    return command->run(ctx, &options);
+}
+
+static void print_help(void)
+{
+    puts("Usage: saferoom COMMAND [OPTION]...\n");
+    for (size_t i = 0; i < COUNT(commands); i++)
+        printf("  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    puts("\n`saferoom COMMAND --help` says more.");
+}
+
+static const struct problem *run(const void *ctx, int argc, char **argv)
+{
+    const char *name = argc > 1 ? argv[1] : "--help";
+
+    for (size_t i = 0; i < COUNT(commands); i++)
+        if (text_equal(commands[i]->name, name))
+            return run_command(ctx, commands[i], argc - 1, argv + 1);
+    if (text_equal(name, "--version"))
+        puts("saferoom " PACKAGE_VERSION);
+    else if (text_equal(name, "--help") || text_equal(name, "-h") || text_equal(name, "help"))
+        print_help();
+    else
+        return USAGE(ctx, "There is no command \"%s\". See `saferoom --help`.", name);
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    void *ctx = must(talloc_new(NULL));
+    int status = EXIT_SUCCESS;
+
+    /* Each mode is chosen where the file is made, and the data folder itself is private. */
+    umask(022);
+    crypto_start();
+
+    const struct problem *problem = run(ctx, argc, argv);
+
+    if (!problem && fflush(stdout) != 0)
+        problem = problem_from_errno(ctx, "write", "the output");
+    if (problem) {
+        problem_log(problem);
+        status = text_equal(problem->code, "usage") ? EXIT_USAGE : EXIT_FAILURE;
+    }
+    talloc_free(ctx);
+    return status;
+}

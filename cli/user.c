@@ -1,0 +1,97 @@
+#include "cli/user.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <linux/capability.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "core/base/disk.h"
+#include "core/base/memory.h"
+
+const char *own_program(const void *ctx)
+{
+    char *path = realpath("/proc/self/exe", NULL);
+    const char *copy = CONCAT(ctx, path ? path : "saferoom");
+
+    free(path);
+    return copy;
+}
+
+static const struct problem *find_user(const void *ctx, const struct config *config,
+                                       const struct passwd **user)
+{
+    *user = getpwnam(config->server_user);
+    if (!*user || (*user)->pw_uid == 0)
+        return problem_new(ctx, PROBLEM_INVALID, "invalid_setting",
+                           "server.user must name an existing user other than root, not \"%s\".",
+                           config->server_user);
+    return NULL;
+}
+
+const struct problem *user_make_data_folder(const void *ctx, const struct config *config)
+{
+    const char *folder = config->data_dir;
+    const struct passwd *user;
+
+    /* An empty folder is made again, to be private. One with files in it is left as it is. */
+    if (rmdir(folder) != 0 && (errno == ENOTEMPTY || errno == EEXIST))
+        return NULL;
+    TRY(disk_make_folder(ctx, folder, 0700));
+    if (chmod(folder, 0700) != 0)
+        return problem_from_errno(ctx, "protect", folder);
+    if (geteuid() != 0)
+        return NULL;
+    TRY(find_user(ctx, config, &user));
+    if (chown(folder, user->pw_uid, user->pw_gid) != 0)
+        return problem_from_errno(ctx, "hand over", folder);
+    return NULL;
+}
+
+static bool can_reach(const char *path)
+{
+    return faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) == 0 || errno != EACCES;
+}
+
+/* Drops every capability, but for one that opens closed folders if `keep_way_in`. */
+static bool settle_capabilities(bool keep_way_in)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
+
+    if (syscall(SYS_capget, &header, sets) != 0)
+        return false;
+
+    /* Containers usually grant only the second, broader one. */
+    int way_in = sets[0].permitted & CAP_TO_MASK(CAP_DAC_READ_SEARCH) ? CAP_DAC_READ_SEARCH
+                                                                      : CAP_DAC_OVERRIDE;
+    uint32_t kept = keep_way_in ? CAP_TO_MASK(way_in) : 0;
+
+    sets[0] = (struct __user_cap_data_struct){kept, kept, kept};
+    sets[1] = (struct __user_cap_data_struct){0};
+    return syscall(SYS_capset, &header, sets) == 0 &&
+           (!keep_way_in || prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, way_in, 0, 0) == 0);
+}
+
+const struct problem *user_leave_root(const void *ctx, const struct config *config)
+{
+    const struct passwd *user;
+
+    if (geteuid() != 0)
+        return NULL;
+    TRY(find_user(ctx, config, &user));
+
+    const char *program = own_program(ctx);
+
+    if (prctl(PR_SET_KEEPCAPS, 1) != 0 || setgroups(0, NULL) != 0 || setgid(user->pw_gid) != 0 ||
+        setuid(user->pw_uid) != 0 ||
+        !settle_capabilities(!can_reach(program) || !can_reach(config->path) ||
+                             !can_reach(config->data_dir)))
+        return problem_from_errno(ctx, "become", config->server_user);
+    return NULL;
+}

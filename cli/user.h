@@ -1,0 +1,17 @@
+/* Root never opens the store: files that it made there would lock the web server's user out. */
+#pragma once
+
+#include "core/base/config.h"
+
+/* Makes data_dir, private, if it is missing. Root gives it to server.user. */
+MUST_USE const struct problem *user_make_data_folder(const void *ctx, const struct config *config);
+
+/* Does nothing unless run as root; then becomes server.user for good.
+ *
+ * Root often keeps a checkout or a data folder under /root, where no other user may look. Only if
+ * that would hide this program, the config or the data, the process and its children keep the right
+ * to pass through closed folders. */
+MUST_USE const struct problem *user_leave_root(const void *ctx, const struct config *config);
+
+/* The file that this process was started from. */
+const char *own_program(const void *ctx);

@@ -1,0 +1,40 @@
+#include "core/base/clock.h"
+
+#include <time.h>
+
+#include "core/base/text.h"
+
+static int64_t read_clock(clockid_t id)
+{
+    struct timespec now;
+
+    clock_gettime(id, &now);
+    return now.tv_sec * SECOND_MS + now.tv_nsec / 1000000;
+}
+
+int64_t clock_now(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}
+
+int64_t clock_steady(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+void clock_sleep(int64_t duration)
+{
+    nanosleep(&(struct timespec){duration / SECOND_MS, duration % SECOND_MS * 1000000}, NULL);
+}
+
+const char *clock_format(const void *ctx, int64_t time)
+{
+    int64_t milliseconds = (time % SECOND_MS + SECOND_MS) % SECOND_MS;
+    time_t seconds = (time - milliseconds) / SECOND_MS;
+    struct tm utc = {0};
+
+    gmtime_r(&seconds, &utc);
+    return text_format(ctx, "%04d-%02d-%02dT%02d:%02d:%02d.%03dZ", utc.tm_year + 1900,
+                       utc.tm_mon + 1, utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec,
+                       (int)milliseconds);
+}

@@ -1,0 +1,14 @@
+/* What one request, command or job step works with. It is also that work's talloc context: free
+ * the scope, and everything made for it goes. */
+#pragma once
+
+#include "core/base/config.h"
+
+struct scope {
+    const struct config *config;
+    struct store *store;
+    int64_t now; /* set at the start, and again when a write transaction begins */
+    const struct problem *store_failure; /* see sql/store.h */
+};
+
+struct scope *scope_new(const void *ctx, const struct config *config, struct store *store);

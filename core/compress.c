@@ -1,0 +1,59 @@
+#include "core/compress.h"
+
+#define ZLIB_CONST
+#include <brotli/encode.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <zlib.h>
+
+#include "core/base/memory.h"
+
+enum {
+    LARGE_INPUT = 512 << 10,
+    GZIP_WINDOW_BITS = 15 + 16,
+    GZIP_MEMORY_LEVEL = 8
+};
+
+const char *encoding_name(enum encoding encoding)
+{
+    static const char *const names[] = {"identity", "gzip", "br"};
+
+    return names[encoding];
+}
+
+static struct bytes gzip(const void *ctx, struct bytes bytes)
+{
+    z_stream stream = {.next_in = (const Bytef *)bytes.data, .avail_in = (uInt)bytes.length};
+
+    if (deflateInit2(&stream, bytes.length > LARGE_INPUT ? 2 : 6, Z_DEFLATED, GZIP_WINDOW_BITS,
+                     GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+        abort();
+    stream.avail_out = (uInt)deflateBound(&stream, bytes.length);
+
+    char *out = must(talloc_size(ctx, stream.avail_out));
+
+    stream.next_out = (Bytef *)out;
+    if (deflate(&stream, Z_FINISH) != Z_STREAM_END)
+        abort();
+    deflateEnd(&stream);
+    return (struct bytes){out, stream.total_out};
+}
+
+static struct bytes brotli(const void *ctx, struct bytes bytes)
+{
+    size_t length = BrotliEncoderMaxCompressedSize(bytes.length);
+    char *out = must(talloc_size(ctx, length));
+
+    if (!BrotliEncoderCompress(bytes.length > LARGE_INPUT ? 2 : 4, BROTLI_DEFAULT_WINDOW,
+                               BROTLI_MODE_GENERIC, bytes.length, (const uint8_t *)bytes.data,
+                               &length, (uint8_t *)out))
+        abort();
+    return (struct bytes){out, length};
+}
+
+struct bytes encoding_apply(const void *ctx, enum encoding encoding, struct bytes bytes)
+{
+    if (encoding == ENCODING_IDENTITY)
+        return bytes;
+    return encoding == ENCODING_GZIP ? gzip(ctx, bytes) : brotli(ctx, bytes);
+}

@@ -1,0 +1,162 @@
+#include "core/preview/links.h"
+
+#include "core/base/clock.h"
+#include "core/base/crypto.h"
+#include "core/base/escape.h"
+#include "core/base/fields.h"
+#include "core/base/memory.h"
+#include "core/paths.h"
+#include "sql/store.h"
+
+#define LINK_COLUMNS(l)                                                                            \
+    OUT(&(l)->claims.link_id, &(l)->claims.project_id, &(l)->claims.port, &(l)->claims.revision,   \
+        &(l)->claims.deadline, &(l)->claims.key_id, &(l)->path, &(l)->creator_id,                  \
+        &(l)->created_at, &(l)->ttl, &(l)->expires_at)
+
+static int64_t earlier(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Leaves `ttl`, in milliseconds, as it is unless the caller gave `seconds`. */
+static const struct problem *read_ttl(struct scope *scope, int64_t seconds, int64_t *ttl)
+{
+    if (seconds == TTL_UNSET)
+        return NULL;
+    TRY(field_check_range(scope, "ttl", seconds, 1, scope->config->link_max_ttl / SECOND_MS));
+    *ttl = seconds * SECOND_MS;
+    return NULL;
+}
+
+static const struct problem *add_urls(struct scope *scope, struct link *link)
+{
+    const char *origin = scope->config->preview_origin.text;
+    const char *page = url_encode_path(scope, path_base_name(link->path));
+    const char *token;
+
+    TRY(token_sign(scope, &link->claims, &token));
+    link->url = CONCAT(scope, origin, LINK_RELAY_PREFIX, token, "/", page);
+    link->content_url = CONCAT(scope, origin, LINK_CONTENT_PREFIX, token, "/", page);
+    return NULL;
+}
+
+/* A viewer sees only the links that it made. */
+static const struct problem *get_live(struct scope *scope, const struct project *project,
+                                      const struct key *caller, const char *id, struct link *link)
+{
+    int64_t number;
+
+    if (id_parse(id, &number) &&
+        store_get(scope, Q_link_by_id, IN(project->id, number, scope->now), LINK_COLUMNS(link)) &&
+        (!(caller->role & ROLE_VIEWER) || link->creator_id == caller->id))
+        return add_urls(scope, link);
+    return problem_new(scope, PROBLEM_NOT_FOUND, "link_not_found",
+                       "The link has expired, was revoked, or never existed. Mint a new one.");
+}
+
+static const struct problem *mint(struct scope *scope, const struct link_order *order, int64_t ttl,
+                                  struct link *link)
+{
+    int64_t deadline = scope->now + scope->config->link_max_ttl;
+    struct project project;
+    struct key creator;
+    struct file file;
+    const char *path;
+    int64_t id = 0;
+
+    if (!key_find(scope, order->creator->id, &creator))
+        return problem_new(scope, PROBLEM_UNAUTHENTICATED, "invalid_key", "The key was revoked.");
+    if (creator.expires_at)
+        deadline = earlier(deadline, creator.expires_at);
+    TRY(path_clean(scope, order->path, &path));
+    TRY(project_get(scope, order->project, &project));
+    TRY(file_get(scope, &project, path, order->version, &file));
+    store_get(scope, Q_link_insert,
+              IN(id_new(scope->now), project.id, file.version_id, 0, 0, creator.id, scope->now, ttl,
+                 earlier(scope->now + ttl, deadline), deadline),
+              OUT(&id));
+    return get_live(scope, &project, &creator, id_format(scope, id), link);
+}
+
+const struct problem *link_mint(struct scope *scope, const struct link_order *order,
+                                struct link *link)
+{
+    int64_t ttl = scope->config->link_ttl;
+
+    TRY(read_ttl(scope, order->ttl, &ttl));
+    TRY(store_begin(scope));
+    return store_end(scope, mint(scope, order, ttl, link));
+}
+
+const struct problem *link_list(struct scope *scope, const char *name, struct page *page,
+                                struct links *links)
+{
+    struct project project;
+    struct link link = {0};
+    int64_t after = 0;
+
+    TRY(page_after_number(scope, page, &after));
+    TRY(project_get(scope, name, &project));
+
+    struct rows *rows =
+        store_rows(scope, Q_link_list, IN(project.id, after, scope->now, page->limit + 1));
+
+    *links = (struct links){0};
+    while (rows_next(rows, LINK_COLUMNS(&link))) {
+        TRY(add_urls(scope, &link));
+        APPEND(scope, links->items, links->count, link);
+    }
+    if (page_overflowed(page, &links->count))
+        page->next = page_number(scope, links->items[links->count - 1].claims.link_id);
+    return NULL;
+}
+
+static const struct problem *renew(struct scope *scope, const char *name, const struct key *caller,
+                                   const char *id, int64_t seconds, struct link *link)
+{
+    struct project project;
+
+    TRY(project_get(scope, name, &project));
+    TRY(get_live(scope, &project, caller, id, link));
+
+    int64_t ttl = link->ttl;
+
+    TRY(read_ttl(scope, seconds, &ttl));
+    if (scope->now + ttl > link->expires_at)
+        link->expires_at = earlier(scope->now + ttl, link->claims.deadline);
+    store_run(scope, Q_link_set_expiry, IN(link->claims.link_id, link->expires_at));
+    return NULL;
+}
+
+const struct problem *link_renew(struct scope *scope, const char *project, const struct key *caller,
+                                 const char *id, int64_t ttl, struct link *link)
+{
+    TRY(store_begin(scope));
+    return store_end(scope, renew(scope, project, caller, id, ttl, link));
+}
+
+static const struct problem *revoke(struct scope *scope, const char *name, const struct key *caller,
+                                    const char *id)
+{
+    struct project project;
+    struct link link = {0};
+
+    TRY(project_get(scope, name, &project));
+    TRY(get_live(scope, &project, caller, id, &link));
+    store_run(scope, Q_link_delete, IN(link.claims.link_id));
+    return NULL;
+}
+
+const struct problem *link_revoke(struct scope *scope, const char *project,
+                                  const struct key *caller, const char *id)
+{
+    TRY(store_begin(scope));
+    return store_end(scope, revoke(scope, project, caller, id));
+}
+
+const struct problem *link_sweep(struct scope *scope)
+{
+    TRY(store_begin(scope));
+    store_run(scope, Q_link_delete_expired, IN(scope->now));
+    return store_end(scope, NULL);
+}

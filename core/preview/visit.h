@@ -1,0 +1,18 @@
+/* Following a link: what the preview site may send for an address. It only reads the store. */
+#pragma once
+
+#include "core/contents.h"
+#include "core/preview/token.h"
+
+struct visit {
+    const char *token;
+    struct claims claims;
+    const char *path; /* of the file found, from the link's root */
+    struct content content;
+};
+
+/* Fails with `link_expired` for every link that does not work, whatever the reason. */
+MUST_USE const struct problem *visit_open(struct scope *scope, const char *token, const char *path,
+                                          struct visit *visit);
+
+const struct problem *visit_refusal(const void *ctx);

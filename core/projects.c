@@ -1,0 +1,124 @@
+#include "core/projects.h"
+
+#include <string.h>
+
+#include "core/base/crypto.h"
+#include "core/base/memory.h"
+#include "core/spool.h"
+#include "sql/store.h"
+
+/* One step of an erasure keeps other writers waiting for tens of milliseconds. */
+enum {
+    MAX_NAME_LENGTH = 64,
+    ERASE_STEP_BYTES = 8 << 20,
+    ERASE_ROW_COST = 8192
+};
+
+#define PROJECT_COLUMNS(p)                                                                         \
+    OUT(&(p)->id, &(p)->name, &(p)->created_at, &(p)->last_change, &(p)->files,                    \
+        &(p)->old_versions, &(p)->bytes)
+
+const struct problem *project_check_name(const void *ctx, const char *name)
+{
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789._-");
+
+    if (length && length <= MAX_NAME_LENGTH && !name[length] && !strchr("._-", *name))
+        return NULL;
+    return problem_new(ctx, PROBLEM_INVALID, "invalid_project",
+                       "\"%s\" is not a project name. Use up to 64 of a-z, 0-9, dot, dash and "
+                       "underscore, starting with a letter or digit.",
+                       text_excerpt(ctx, name));
+}
+
+bool project_find(struct scope *scope, const char *name, struct project *project)
+{
+    return store_get(scope, Q_project_by_name, IN(name), PROJECT_COLUMNS(project));
+}
+
+const struct problem *project_get(struct scope *scope, const char *name, struct project *project)
+{
+    if (project_find(scope, name, project))
+        return NULL;
+    return problem_new(scope, PROBLEM_NOT_FOUND, "project_not_found",
+                       "There is no project \"%s\". Writing a file creates it.",
+                       text_excerpt(scope, name));
+}
+
+const struct problem *project_ensure(struct scope *scope, const char *name, struct project *project)
+{
+    if (project_find(scope, name, project))
+        return NULL;
+    TRY(project_check_name(scope, name));
+    store_run(scope, Q_project_insert, IN(id_new(scope->now), name, scope->now));
+    return project_get(scope, name, project);
+}
+
+struct projects project_list(struct scope *scope, const struct key *key, struct page *page)
+{
+    struct rows *rows = store_rows(scope, Q_project_list, IN(page->after ? page->after : ""));
+    struct projects projects = {0};
+    struct project project;
+
+    while ((int64_t)projects.count <= page->limit && rows_next(rows, PROJECT_COLUMNS(&project)))
+        if (key_covers_project(key, project.name))
+            APPEND(scope, projects.items, projects.count, project);
+    talloc_free(rows);
+    if (page_overflowed(page, &projects.count))
+        page->next = projects.items[projects.count - 1].name;
+    return projects;
+}
+
+/* Returns true once nothing is left. */
+static bool erase_some(struct scope *scope, int64_t id)
+{
+    int64_t size = 0;
+
+    if (store_run(scope, Q_project_delete_some_versions, IN(id)))
+        return false;
+    for (int64_t cost = 0; cost < ERASE_STEP_BYTES; cost += size + ERASE_ROW_COST) {
+        if (!store_get(scope, Q_project_delete_one_content, IN(id), OUT(&size))) {
+            store_run(scope, Q_project_delete, IN(id));
+            return true;
+        }
+    }
+    return false;
+}
+
+static const struct problem *erase(struct scope *scope, int64_t id)
+{
+    for (bool done = false; !done;) {
+        TRY(store_begin(scope));
+        done = erase_some(scope, id);
+        TRY(store_end(scope, NULL));
+    }
+    spool_forget_project(scope, id);
+    store_scrub(scope);
+    return NULL;
+}
+
+static const struct problem *withdraw(struct scope *scope, const char *name,
+                                      struct project *project)
+{
+    TRY(project_get(scope, name, project));
+    store_run(scope, Q_link_delete_of_project, IN(project->id));
+    store_run(scope, Q_project_unname, IN(project->id));
+    return NULL;
+}
+
+const struct problem *project_delete(struct scope *scope, const char *name)
+{
+    struct project project = {0};
+
+    TRY(store_begin(scope));
+    TRY(store_end(scope, withdraw(scope, name, &project)));
+    return erase(scope, project.id);
+}
+
+const struct problem *project_sweep(struct scope *scope)
+{
+    int64_t id;
+
+    while (store_get(scope, Q_project_next_deleted, NULL, OUT(&id)))
+        TRY(erase(scope, id));
+    return store_outcome(scope, NULL);
+}

@@ -1,0 +1,195 @@
+#include "core/spool.h"
+
+#include <fcntl.h>
+#include <fts.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/crypto.h"
+#include "core/base/disk.h"
+#include "core/base/memory.h"
+
+enum {
+    /* Up to here, passing the bytes through FastCGI is cheaper than having the server open a file.
+     */
+    SMALL_COPY = 16 << 10,
+    /* A copy's mtime is its last use, to within TOUCH_AFTER. The sweep spares anything newer than
+     * SPARE_FOR, which leaves the web server the difference to open it. */
+    TOUCH_AFTER_SECONDS = 30,
+    SPARE_FOR_SECONDS = 60,
+    KEEP_FOR_SECONDS = 3600,
+};
+
+/* Copies are not synced, so one from before a power cut may be torn. Their names hold the boot. */
+static char boot[9];
+
+static void read_boot(void)
+{
+    int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0 || read(fd, boot, sizeof(boot) - 1) < 0)
+        problem_log(problem_from_errno(NULL, "read", "the boot id"));
+    if (fd >= 0)
+        close(fd);
+}
+
+const char *spool_folder(const void *ctx, const struct config *config)
+{
+    return CONCAT(ctx, config->data_dir, "/spool");
+}
+
+const char *rendition_tag(const void *ctx, const struct rendition *rendition)
+{
+    bool encoded = rendition->encoding != ENCODING_IDENTITY;
+
+    return CONCAT(ctx, rendition->content->sha256, rendition->prepare ? "-" : "",
+                  rendition->prepare ? rendition->shape : "", encoded ? "-" : "",
+                  encoded ? encoding_name(rendition->encoding) : "");
+}
+
+/* Marks an open copy as in use. False if the sweep got there first. */
+static bool claim(const struct scope *scope, int fd, struct stat *status)
+{
+    if (fstat(fd, status) != 0)
+        return false;
+    if (llabs(scope->now / SECOND_MS - status->st_mtime) < TOUCH_AFTER_SECONDS)
+        return true;
+    return flock(fd, LOCK_SH) == 0 && futimens(fd, NULL) == 0 && fstat(fd, status) == 0 &&
+           status->st_nlink > 0;
+}
+
+static bool read_small(struct scope *scope, int fd, size_t length, struct copy *copy)
+{
+    char *data = must(talloc_size(scope, length));
+
+    *copy = (struct copy){.bytes = {data, length}};
+    return read(fd, data, length) == (ssize_t)length;
+}
+
+static bool find_copy(struct scope *scope, const char *path, bool by_name, struct copy *copy)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status = {0};
+
+    if (fd < 0)
+        return false;
+
+    bool found = claim(scope, fd, &status) && (by_name || status.st_size > SMALL_COPY ||
+                                               read_small(scope, fd, (size_t)status.st_size, copy));
+
+    copy->size = status.st_size;
+    close(fd);
+    return found;
+}
+
+static const struct problem *save_copy(struct scope *scope, const char *path, struct bytes bytes)
+{
+    TRY(disk_make_folder(scope, disk_parent(scope, path), 0700));
+    return disk_write(scope, path, bytes, 0600);
+}
+
+const struct problem *spool_fetch(struct scope *scope, const struct rendition *rendition,
+                                  bool by_name, struct copy *copy)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, read_boot);
+
+    const char *name = CONCAT(scope, id_format(scope, rendition->content->project_id), "/",
+                              rendition_tag(scope, rendition), "-", boot);
+    const char *path = CONCAT(scope, spool_folder(scope, scope->config), "/", name);
+    struct bytes bytes;
+
+    *copy = (struct copy){.name = name};
+    if (find_copy(scope, path, by_name, copy))
+        return NULL;
+    TRY(content_read(scope, rendition->content, &bytes));
+    if (rendition->prepare)
+        bytes = rendition->prepare(scope, bytes, rendition->settings);
+    TRY(scope->store_failure);
+    bytes = encoding_apply(scope, rendition->encoding, bytes);
+
+    const struct problem *unsaved = save_copy(scope, path, bytes);
+
+    if (unsaved)
+        problem_log(unsaved);
+    if (unsaved || (!by_name && bytes.length <= SMALL_COPY))
+        *copy = (struct copy){.bytes = bytes};
+    else
+        *copy = (struct copy){.name = name};
+    copy->size = (int64_t)bytes.length;
+    return NULL;
+}
+
+void spool_forget_project(struct scope *scope, int64_t project_id)
+{
+    disk_remove_tree(
+        CONCAT(scope, spool_folder(scope, scope->config), "/", id_format(scope, project_id)));
+}
+
+struct spooled {
+    const char *path;
+    int64_t idle_seconds;
+    int64_t size;
+};
+
+static int idlest_first(const void *a, const void *b)
+{
+    int64_t first = ((const struct spooled *)a)->idle_seconds;
+    int64_t second = ((const struct spooled *)b)->idle_seconds;
+
+    return (first < second) - (first > second);
+}
+
+static int64_t idle_seconds(const struct stat *status)
+{
+    return llabs(clock_now() / SECOND_MS - status->st_mtime);
+}
+
+static bool evict(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+
+    if (fd < 0)
+        return true;
+
+    bool evicted = flock(fd, LOCK_EX) == 0 && fstat(fd, &status) == 0 &&
+                   idle_seconds(&status) >= SPARE_FOR_SECONDS && unlink(path) == 0;
+
+    close(fd);
+    return evicted;
+}
+
+const struct problem *spool_sweep(struct scope *scope)
+{
+    char *folder = CONCAT(scope, spool_folder(scope, scope->config));
+    FTS *walk =
+        fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    struct spooled *copies = NULL;
+    size_t count = 0;
+    int64_t total = 0;
+
+    if (!walk)
+        return problem_from_errno(scope, "list", folder);
+    for (FTSENT *entry; (entry = fts_read(walk));) {
+        if (entry->fts_info != FTS_F)
+            continue;
+        APPEND(scope, copies, count,
+               (struct spooled){CONCAT(scope, entry->fts_path), idle_seconds(entry->fts_statp),
+                                entry->fts_statp->st_blocks * 512});
+        total += copies[count - 1].size;
+    }
+    fts_close(walk);
+    if (copies)
+        qsort(copies, count, sizeof(*copies), idlest_first);
+    for (size_t i = 0; i < count; i++)
+        if ((total > scope->config->spool_size || copies[i].idle_seconds > KEEP_FOR_SECONDS) &&
+            evict(copies[i].path))
+            total -= copies[i].size;
+    return NULL;
+}

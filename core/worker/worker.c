@@ -1,0 +1,83 @@
+#include "core/worker/worker.h"
+
+#include <curl/curl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "core/base/memory.h"
+
+static void (*const duties[])(struct worker *) = {
+    duty_sweep,
+    duty_warm_pools,
+};
+
+struct worker {
+    const struct config *config;
+    atomic_bool stopping;
+    int stop_event; /* readable once stopping */
+};
+
+struct shift {
+    struct worker *worker;
+    void (*duty)(struct worker *);
+    pthread_t thread;
+};
+
+const struct config *worker_config(const struct worker *worker)
+{
+    return worker->config;
+}
+
+bool worker_is_stopping(const struct worker *worker)
+{
+    return worker->stopping;
+}
+
+bool worker_rest(struct worker *worker, int64_t duration)
+{
+    poll(&(struct pollfd){.fd = worker->stop_event, .events = POLLIN}, 1, (int)duration);
+    return !worker->stopping;
+}
+
+static void *work(void *argument)
+{
+    const struct shift *shift = argument;
+
+    shift->duty(shift->worker);
+    return NULL;
+}
+
+const struct problem *worker_run(const void *ctx, const struct config *config)
+{
+    struct worker worker = {.config = config, .stop_event = eventfd(0, EFD_CLOEXEC)};
+    struct shift shifts[COUNT(duties)];
+    sigset_t stops;
+    int stop;
+
+    if (worker.stop_event < 0)
+        return problem_from_errno(ctx, "start", "the worker");
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    signal(SIGPIPE, SIG_IGN);
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTERM);
+    sigaddset(&stops, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &stops, NULL);
+    for (size_t i = 0; i < COUNT(duties); i++) {
+        shifts[i] = (struct shift){.worker = &worker, .duty = duties[i]};
+        if (pthread_create(&shifts[i].thread, NULL, work, &shifts[i]) != 0)
+            abort();
+    }
+    sigwait(&stops, &stop);
+    worker.stopping = true;
+    eventfd_write(worker.stop_event, 1);
+    for (size_t i = 0; i < COUNT(duties); i++)
+        pthread_join(shifts[i].thread, NULL);
+    close(worker.stop_event);
+    curl_global_cleanup();
+    return NULL;
+}

@@ -1,0 +1,19 @@
+/* The worker: everything that outlives a request. Each duty has a thread of its own. */
+#pragma once
+
+#include "core/base/scope.h"
+
+struct worker;
+
+/* Runs every duty until SIGTERM or SIGINT, then waits for each to return. */
+MUST_USE const struct problem *worker_run(const void *ctx, const struct config *config);
+
+const struct config *worker_config(const struct worker *worker);
+bool worker_is_stopping(const struct worker *worker);
+
+/* Sleeps for `duration` milliseconds. Returns false, at once, if the worker is stopping. */
+bool worker_rest(struct worker *worker, int64_t duration);
+
+/* The duties. Each returns only once the worker is stopping. */
+void duty_sweep(struct worker *worker);
+void duty_warm_pools(struct worker *worker);

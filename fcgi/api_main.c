@@ -1,0 +1,6 @@
+#include "handlers/api/program.h"
+
+int main(void)
+{
+    return program_run(&api_program);
+}

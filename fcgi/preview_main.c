@@ -1,0 +1,6 @@
+#include "handlers/preview/program.h"
+
+int main(void)
+{
+    return program_run(&preview_program);
+}

@@ -1,0 +1,195 @@
+#include "fcgi/program.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/crypto.h"
+#include "core/base/memory.h"
+#include "core/pool.h"
+
+enum {
+    STOP_GRACE_MS = 5000,
+    STOP_POLL_MS = 5,
+    USUAL_RETRY_SECONDS = 1
+};
+
+struct process {
+    const struct program *program;
+    const struct config *config; /* NULL if it could not be loaded */
+    enum web_server server;
+    int pool;
+    atomic_int in_flight;
+    atomic_bool stopping;
+};
+
+/* One thread's share of the process. */
+struct responder {
+    struct process *process;
+    struct store *store;
+};
+
+const struct problem *program_use_store(struct request *req)
+{
+    struct responder *responder = req->responder;
+
+    if (!responder->store) {
+        TRY(store_open(req->scope, req->scope->config->data_dir,
+                       responder->process->program->store_access, &responder->store));
+        talloc_steal(responder, responder->store);
+    }
+    req->scope->store = responder->store;
+    return NULL;
+}
+
+const struct problem *program_warm(struct request *req, struct response *res)
+{
+    const struct process *process = req->responder->process;
+
+    /* A store that fails to open is reported to the first request that needs it. */
+    if (process->server == SERVER_APACHE && !program_use_store(req))
+        pool_wait_at_gate(process->pool);
+    return respond_empty(res, 204);
+}
+
+/* Answers 503 until the config is mended, and then exits, for the web server to start us afresh. */
+static const struct problem *unconfigured(struct scope *scope)
+{
+    const struct config *config;
+    const struct problem *cause = config_load(scope, config_default_path(), &config);
+    struct problem *problem =
+        problem_new(scope, PROBLEM_UNAVAILABLE, "unavailable",
+                    "Saferoom could not start with its settings. The server's log says why.");
+
+    if (cause)
+        problem->cause = cause->cause ? cause->cause : cause->detail;
+    else
+        kill(getpid(), SIGTERM);
+    return problem;
+}
+
+static void explain(const struct program *program, struct request *req, struct response *res,
+                    const struct problem *problem)
+{
+    int64_t wait = problem->retry_after_seconds;
+
+    if (problem->kind >= PROBLEM_INTERNAL)
+        problem_log(problem);
+    if (problem->kind == PROBLEM_UNAVAILABLE || problem->kind == PROBLEM_TOO_OFTEN)
+        response_header(res, "Retry-After",
+                        text_format(req->scope, "%d", wait ? (int)wait : USUAL_RETRY_SECONDS));
+    res->tag = NULL;
+    program->explain(req, res, problem);
+}
+
+/* A server that is still sending the body takes an early close for a crash. */
+static void drain(FCGX_Stream *in)
+{
+    char discarded[8192];
+
+    while (FCGX_GetStr(discarded, sizeof(discarded), in) > 0)
+        continue;
+}
+
+static void answer(struct responder *responder, FCGX_Request *fcgi)
+{
+    const struct process *process = responder->process;
+    struct scope *scope = scope_new(NULL, process->config, NULL);
+    struct request req;
+    struct response res;
+
+    request_init(&req, scope, responder, fcgi);
+    response_init(&res, scope);
+    process->program->start_reply(&req, &res);
+
+    const struct problem *problem =
+        process->config ? process->program->dispatch(&req, &res) : unconfigured(scope);
+
+    problem = store_outcome(scope, problem);
+    if (problem)
+        explain(process->program, &req, &res, problem);
+    drain(fcgi->in);
+    response_send(&res, &req, process->server);
+
+    bool reconnect = scope->store_failure;
+
+    talloc_free(scope);
+    if (reconnect)
+        TALLOC_FREE(responder->store);
+    /* The input is drained, so libfcgi's lingering close would only cost three system calls. */
+    FCGX_Detach(fcgi);
+    FCGX_Finish_r(fcgi);
+}
+
+static void *respond(void *shared)
+{
+    struct responder *responder = NEW(NULL, struct responder);
+    struct process *process = shared;
+    FCGX_Request fcgi;
+
+    responder->process = process;
+    FCGX_InitRequest(&fcgi, 0, 0);
+    while (!process->stopping && FCGX_Accept_r(&fcgi) == 0) {
+        process->in_flight++;
+        answer(responder, &fcgi);
+        process->in_flight--;
+    }
+    talloc_free(responder);
+    kill(getpid(), SIGTERM);
+    return NULL;
+}
+
+/* Lets requests that are under way finish first. */
+static _Noreturn void run_until_stopped(struct process *process, int64_t threads)
+{
+    sigset_t stops;
+    int stop;
+
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTERM);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &stops, NULL);
+    for (pthread_t thread; threads > 0; threads--)
+        if (pthread_create(&thread, NULL, respond, process) != 0)
+            abort();
+    sigwait(&stops, &stop);
+    process->stopping = true;
+    for (int waited = 0; process->in_flight && waited < STOP_GRACE_MS; waited += STOP_POLL_MS)
+        clock_sleep(STOP_POLL_MS);
+    _exit(EXIT_SUCCESS);
+}
+
+int program_run(const struct program *program)
+{
+    static struct process process = {.pool = -1};
+    const struct problem *problem = config_load(NULL, config_default_path(), &process.config);
+    const char *server = getenv("SAFEROOM_SERVER");
+
+    if (problem)
+        problem_log(problem);
+    if (FCGX_IsCGI() || !(text_equal(server, "apache") || text_equal(server, "lighttpd"))) {
+        fprintf(stderr,
+                "saferoom-%s.fcgi is started by the web server, as `saferoom config` sets up.\n",
+                program->name);
+        return EXIT_FAILURE;
+    }
+    crypto_start();
+    FCGX_Init();
+    process.program = program;
+    process.server = text_equal(server, "apache") ? SERVER_APACHE : SERVER_LIGHTTPD;
+    /* An orphan would serve nobody, and keep its seat in the pool. */
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (process.config && process.server == SERVER_APACHE) {
+        process.pool = pool_open(process.config, program->name);
+        pool_join(process.pool);
+    }
+    run_until_stopped(&process, process.config && process.server == SERVER_LIGHTTPD
+                                    ? process.config->server_threads
+                                    : 1);
+}

@@ -1,0 +1,23 @@
+/* The life of a FastCGI program: one request at a time under mod_fcgid, threads under lighttpd. */
+#pragma once
+
+#include "fcgi/router.h"
+#include "sql/store.h"
+
+struct program {
+    const char *name;
+    enum store_access store_access;
+    /* Adds the headers of every reply. The scope has no config if that could not be loaded. */
+    void (*start_reply)(struct request *req, struct response *res);
+    handler *dispatch;
+    /* Makes the reply for a problem. Headers that were already set stay. */
+    void (*explain)(struct request *req, struct response *res, const struct problem *problem);
+};
+
+int program_run(const struct program *program);
+
+/* Gives the request's scope its thread's connection to the store, opening it if need be. */
+MUST_USE const struct problem *program_use_store(struct request *req);
+
+/* The handler of POOL_WARM_PATH. */
+handler program_warm;

@@ -1,0 +1,11 @@
+/* The handlers of the API, by the file that holds them. docs/openapi.yaml describes each. */
+#pragma once
+
+#include "fcgi/router.h"
+
+handler health_get;
+handler keys_create, keys_list, keys_revoke;
+handler projects_list, projects_get, projects_delete;
+handler files_put, files_get, files_delete, files_list, files_list_versions;
+handler batch_post, batch_stage;
+handler links_create, links_list, links_renew, links_revoke;

@@ -1,0 +1,62 @@
+#include "handlers/api/handlers.h"
+
+#include "core/base/crypto.h"
+#include "core/base/fields.h"
+#include "core/preview/links.h"
+
+static struct json *link_to_json(const void *ctx, const struct link *link)
+{
+    struct json *json = json_object(ctx);
+
+    JSON_SET(json, "id", id_format(json, link->claims.link_id));
+    JSON_SET(json, "url", link->url);
+    JSON_SET(json, "content_url", link->content_url);
+    JSON_SET(json, "expires_at", json_of_time(json, link->expires_at));
+    JSON_SET(json, "renewable_until", json_of_time(json, link->claims.deadline));
+    JSON_SET(json, "path", link->path);
+    JSON_SET(json, "version", link->claims.revision);
+    JSON_SET(json, "created_at", json_of_time(json, link->created_at));
+    JSON_SET(json, "created_by", id_format(json, link->creator_id));
+    return json;
+}
+
+const struct problem *links_create(struct request *req, struct response *res)
+{
+    struct link_order order = {.project = req->project, .creator = &req->key, .ttl = TTL_UNSET};
+    struct link link;
+
+    TRY(fields_read(req->scope, req->json,
+                    FIELDS(REQUIRED("path", &order.path), OPTIONAL("version", &order.version),
+                           OPTIONAL("ttl", &order.ttl))));
+    TRY(link_mint(req->scope, &order, &link));
+    return respond_json(res, 201, link_to_json(req->scope, &link));
+}
+
+const struct problem *links_list(struct request *req, struct response *res)
+{
+    struct json *items = json_array(req->scope);
+    struct links links;
+    struct page page;
+
+    TRY(request_page(req, 100, &page));
+    TRY(link_list(req->scope, req->project, &page, &links));
+    for (size_t i = 0; i < links.count; i++)
+        JSON_PUSH(items, link_to_json(items, &links.items[i]));
+    return respond_page(res, "links", items, &page);
+}
+
+const struct problem *links_renew(struct request *req, struct response *res)
+{
+    int64_t ttl = TTL_UNSET;
+    struct link link;
+
+    TRY(fields_read(req->scope, req->json, FIELDS(OPTIONAL("ttl", &ttl))));
+    TRY(link_renew(req->scope, req->project, &req->key, request_param(req, "id"), ttl, &link));
+    return respond_json(res, 200, link_to_json(req->scope, &link));
+}
+
+const struct problem *links_revoke(struct request *req, struct response *res)
+{
+    TRY(link_revoke(req->scope, req->project, &req->key, request_param(req, "id")));
+    return respond_empty(res, 204);
+}

@@ -1,0 +1,41 @@
+#include "core/pool.h"
+#include "handlers/api/diagnoses.h"
+#include "handlers/api/errors.h"
+#include "handlers/api/handlers.h"
+#include "handlers/api/program.h"
+
+#define V1 "/api/v1"
+#define P V1 "/projects/{project}"
+
+/* clang-format off */
+const struct route api_routes[] = {
+    {"GET",    "/healthz",                 NO_KEY,         BODY_NONE,  health_get},
+    {"GET",    V1 "/healthz",              NO_KEY,         BODY_NONE,  health_get},
+    {"GET",    POOL_WARM_PATH,             NO_KEY,         BODY_NONE,  program_warm},
+
+    {"POST",   V1 "/keys",                 MAY_ADMINISTER, BODY_JSON,  keys_create},
+    {"GET",    V1 "/keys",                 MAY_ADMINISTER, BODY_NONE,  keys_list},
+    {"DELETE", V1 "/keys/{id}",            MAY_ADMINISTER, BODY_NONE,  keys_revoke},
+
+    {"GET",    V1 "/projects",             MAY_WRITE,      BODY_NONE,  projects_list},
+    {"GET",    P,                          MAY_WRITE,      BODY_NONE,  projects_get},
+    {"DELETE", P,                          MAY_WRITE,      BODY_NONE,  projects_delete},
+
+    {"GET",    P "/files",                 MAY_WRITE,      BODY_NONE,  files_list},
+    {"PUT",    P "/files/{path...}",       MAY_WRITE,      BODY_FILE,  files_put},
+    {"GET",    P "/files/{path...}",       MAY_WRITE,      BODY_NONE,  files_get},
+    {"DELETE", P "/files/{path...}",       MAY_WRITE,      BODY_NONE,  files_delete},
+    {"GET",    P "/versions/{path...}",    MAY_WRITE,      BODY_NONE,  files_list_versions},
+    {"POST",   P "/batch",                 MAY_WRITE,      BODY_BATCH, batch_post},
+    {"PUT",    P "/content/{sha256}",      MAY_WRITE,      BODY_FILE,  batch_stage},
+
+    {"POST",   P "/links",                 MAY_WRITE,      BODY_JSON,  links_create},
+    {"GET",    P "/links",                 MAY_WRITE,      BODY_NONE,  links_list},
+    {"POST",   P "/links/{id}/renew",      MAY_WRITE,      BODY_JSON,  links_renew},
+    {"DELETE", P "/links/{id}",            MAY_WRITE,      BODY_NONE,  links_revoke},
+
+#include "handlers/api/errors.routes"
+#include "handlers/api/diagnoses.routes"
+    {0},
+};
+/* clang-format on */

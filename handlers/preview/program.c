@@ -1,0 +1,88 @@
+#include "handlers/preview/program.h"
+
+#include "core/base/escape.h"
+#include "core/base/sites.h"
+#include "core/base/template.h"
+#include "core/pool.h"
+#include "core/preview/links.h"
+#include "core/preview/policy.h"
+#include "core/refusals.h"
+
+static handler cut_short, warm;
+
+/* clang-format off */
+static const struct route routes[] = {
+    {"GET", LINK_CONTENT_PREFIX "{token}/{path...}", 0, BODY_NONE, content_get},
+    {"GET", LINK_RELAY_PREFIX "{token}/{path...}",   0, BODY_NONE, relay_get},
+    {"GET", LINK_CONTENT_PREFIX "{rest...}",         0, BODY_NONE, cut_short},
+    {"GET", LINK_RELAY_PREFIX "{rest...}",           0, BODY_NONE, cut_short},
+    {"GET", POOL_WARM_PATH,                          0, BODY_NONE, warm},
+    {0},
+};
+/* clang-format on */
+
+static const struct problem *cut_short(struct request *req, struct response *res)
+{
+    (void)res;
+    return visit_refusal(req->scope);
+}
+
+static const struct problem *warm(struct request *req, struct response *res)
+{
+    response_header(res, "Content-Security-Policy", POLICY_INERT);
+    return program_warm(req, res);
+}
+
+const char *preview_origin(const struct request *req)
+{
+    return sites_preview_at(req->scope, req->scope->config, request_host(req));
+}
+
+const struct problem *preview_visit(struct request *req, struct visit *visit)
+{
+    TRY(program_use_store(req));
+    return visit_open(req->scope, request_param(req, "token"), request_param(req, "path"), visit);
+}
+
+static void start_reply(struct request *req, struct response *res)
+{
+    (void)req;
+    /* A CDN in front must not outlive a revocation. */
+    response_header(res, "Cache-Control", "private, no-cache, no-transform");
+    response_header(res, "X-Content-Type-Options", "nosniff");
+    response_header(res, "Referrer-Policy", "no-referrer");
+}
+
+static const struct problem *dispatch(struct request *req, struct response *res)
+{
+    const struct route *route;
+
+    TRY(request_server_refusal(req));
+    if (!preview_origin(req))
+        return problem_new(req->scope, PROBLEM_WRONG_HOST, "wrong_host",
+                           "Previews are not served under this name.");
+    TRY(router_find(routes, req, res, &route));
+    return route->handle(req, res);
+}
+
+static const char *heading_of(const struct problem *problem)
+{
+    if (problem->kind == PROBLEM_FORBIDDEN)
+        return "Preview link expired";
+    return problem->kind >= PROBLEM_INTERNAL ? "Preview unavailable" : "No preview here";
+}
+
+static void explain(struct request *req, struct response *res, const struct problem *problem)
+{
+    struct scope *scope = req->scope;
+    struct json *values = json_object(scope);
+
+    JSON_SET(values, "heading", heading_of(problem));
+    JSON_SET(values, "detail", problem->detail);
+    response_header(res, "Content-Security-Policy",
+                    scope->config ? policy_notice(scope, scope->config) : POLICY_INERT);
+    respond_bytes(res, problem_status(problem), "text/html; charset=utf-8",
+                  template_render(scope, "web/relay/notice.html", values, html_escape));
+}
+
+const struct program preview_program = {"preview", STORE_READ_ONLY, start_reply, dispatch, explain};

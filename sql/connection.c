@@ -1,0 +1,121 @@
+#include "sql/connection.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "core/base/memory.h"
+
+enum {
+    BUSY_TIMEOUT_MS = 5000,
+    SCRUB_TIMEOUT_MS = 100
+};
+
+static const char pragmas[] = "PRAGMA synchronous = FULL;"
+                              "PRAGMA foreign_keys = ON;"
+                              "PRAGMA secure_delete = ON;"
+                              "PRAGMA temp_store = MEMORY;"
+                              "PRAGMA journal_size_limit = 16777216;";
+
+const struct problem *connection_problem(const void *ctx, const struct store *store)
+{
+    bool full = sqlite3_errcode(store->db) == SQLITE_FULL;
+
+    errno = full ? ENOSPC : EIO;
+
+    struct problem *problem = NEW(ctx, struct problem);
+
+    *problem = *problem_from_errno(problem, "use", store->path);
+    problem->cause =
+        text_format(problem, "Cannot use %s: %s.", store->path, sqlite3_errmsg(store->db));
+    return problem;
+}
+
+void connection_lock(const struct store *store)
+{
+    while (flock(store->folder_fd, LOCK_EX) != 0 && errno == EINTR)
+        continue;
+}
+
+void connection_unlock(const struct store *store)
+{
+    flock(store->folder_fd, LOCK_UN);
+}
+
+static int close_store(struct store *store)
+{
+    bool may_checkpoint = store->db && sqlite3_db_readonly(store->db, "main") == 0;
+
+    connection_close_rows(store);
+    for (size_t i = 0; i < QUERY_COUNT; i++)
+        sqlite3_finalize(store->statements[i]);
+    if (may_checkpoint)
+        connection_lock(store);
+    sqlite3_close(store->db);
+    close(store->folder_fd);
+    return 0;
+}
+
+/* Counting allocations would take a lock that all threads share. */
+static void configure_library(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+static const struct problem *connect(const void *ctx, struct store *store, enum store_access access)
+{
+    int flags = access == STORE_READ_ONLY ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+    int persist = 1;
+
+    if (access == STORE_CREATE)
+        flags |= SQLITE_OPEN_CREATE;
+    if (sqlite3_open_v2(store->path, &store->db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        return connection_problem(ctx, store);
+    sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    /* A reader that may not write the folder cannot make the log's files again. */
+    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_PERSIST_WAL, &persist);
+    if (sqlite3_exec(store->db, pragmas, NULL, NULL, NULL) != SQLITE_OK)
+        return connection_problem(ctx, store);
+    return connection_migrate(ctx, store, access != STORE_READ_ONLY);
+}
+
+const struct problem *store_open(const void *ctx, const char *data_dir, enum store_access access,
+                                 struct store **opened)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int folder_fd = open(data_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (folder_fd < 0)
+        return problem_from_errno(ctx, "open the store in", data_dir);
+    pthread_once(&once, configure_library);
+
+    struct store *store = NEW(ctx, struct store);
+
+    store->folder_fd = folder_fd;
+    store->path = CONCAT(store, data_dir, "/saferoom.db");
+    talloc_set_destructor(store, close_store);
+
+    const struct problem *problem = connect(ctx, store, access);
+
+    if (problem)
+        talloc_free(store);
+    else
+        *opened = store;
+    return problem;
+}
+
+void store_scrub(struct scope *scope)
+{
+    struct store *store = scope->store;
+
+    connection_close_rows(store);
+    connection_lock(store);
+    sqlite3_busy_timeout(store->db, SCRUB_TIMEOUT_MS);
+    sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+    connection_unlock(store);
+}

@@ -1,0 +1,32 @@
+/* What the files of sql/ share. Nothing outside it includes this. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "sql/store.h"
+
+struct store {
+    sqlite3 *db;
+    const char *path;
+    /* Locked across every write transaction and checkpoint. It queues writers fairly, and avoids
+     * the race between a write and a checkpoint that loses commits before SQLite 3.51.3. */
+    int folder_fd;
+    int depth;
+    bool writing;
+    bool unsynced;
+    sqlite3_stmt *statements[QUERY_COUNT];
+    struct rows *open_rows[QUERY_COUNT];
+};
+
+/* The connection's last error, as a problem. */
+const struct problem *connection_problem(const void *ctx, const struct store *store);
+
+void connection_lock(const struct store *store);
+void connection_unlock(const struct store *store);
+
+/* Stops every query that is partway through its rows. */
+void connection_close_rows(struct store *store);
+
+/* Brings the store up to date if `may_write`. Refuses one from a newer release, untouched. */
+MUST_USE const struct problem *connection_migrate(const void *ctx, struct store *store,
+                                                  bool may_write);

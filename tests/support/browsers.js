@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+
+import puppeteer from "puppeteer-core";
+
+export const browsers = (process.env.SAFEROOM_BROWSERS ?? "chromium,firefox").split(",");
+
+function findProgram(...names) {
+  const found = process.env.PATH.split(":")
+    .flatMap((folder) => names.map((name) => path.join(folder, name)))
+    .find(existsSync);
+  if (!found) throw new Error(`${names[0]} is not on PATH. tests/run.sh installs it.`);
+  return found;
+}
+
+function launchChromium({ args = [], hosts = [], ...options }) {
+  const rules = [...hosts, "MAP *.localhost 127.0.0.1", "MAP * ~NOTFOUND"];
+  return puppeteer.launch({
+    executablePath: findProgram("chromium", "chromium-browser"),
+    // Puppeteer's own flags would turn off the process isolation of sandboxed frames.
+    ignoreDefaultArgs: true,
+    pipe: true,
+    args: [
+      "--headless",
+      "--remote-debugging-pipe",
+      "--disable-gpu",
+      "--disable-quic",
+      "--no-first-run",
+      "--no-proxy-server",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+      "--disable-dev-shm-usage",
+      "--enable-unsafe-swiftshader",
+      `--host-resolver-rules=${rules.join(", ")}, EXCLUDE localhost, EXCLUDE 127.0.0.1`,
+      ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
+      ...args,
+      "about:blank",
+    ],
+    ...options,
+  });
+}
+
+function launchFirefox({ prefs = {}, ...options }) {
+  return puppeteer.launch({
+    browser: "firefox",
+    executablePath: findProgram("firefox-esr", "firefox"),
+    extraPrefsFirefox: {
+      // Puppeteer's own profile would put every site in one process.
+      "fission.webContentIsolationStrategy": 1,
+      "media.peerconnection.ice.loopback": true,
+      "network.dns.forceResolve": "127.0.0.1",
+      "network.proxy.type": 0,
+      ...prefs,
+    },
+    ...options,
+  });
+}
+
+/**
+ * Starts a stock browser that can reach only loopback, as a Puppeteer Browser. `chromium` takes
+ * {args, hosts} (host resolver rules), `firefox` takes {prefs}, and both Puppeteer's own options.
+ */
+export function launchBrowser(name, { chromium = {}, firefox = {} } = {}) {
+  const patience = { timeout: 120_000 };
+  return name === "chromium"
+    ? launchChromium({ ...patience, ...chromium })
+    : launchFirefox({ ...patience, ...firefox });
+}

@@ -1,0 +1,58 @@
+/**
+ * The messages between the three layers of a preview:
+ *
+ *     embed element (app page)  <->  relay (preview site)  <->  runtime (opaque origin)
+ *
+ * Each inner layer opens a MessageChannel and hands one end to its parent in a `Hello`. The parent
+ * takes it only from its own frame's window, and all else travels over that channel, so an app
+ * cannot speak as the relay. The app can speak as the runtime, so the relay checks the shape, size
+ * and rate of all that it hears, and the embed element shows it only as text.
+ */
+
+/** @typedef {{saferoom: "hello"}} Hello */
+
+/**
+ * One line of the console. `source` is a path from the rev's root, and a stack in `text` names
+ * files in the same way, as `path:line:column`.
+ * @typedef {object} Entry
+ * @property {"log" | "info" | "debug" | "warn" | "error"} level
+ * @property {string} text
+ * @property {string} [source]
+ * @property {number} [line]
+ * @property {number} [column]
+ * @property {number} [count] how many times in a row; 1 if absent
+ */
+
+/**
+ * Where the person is in the app. The embed element keeps the latest, and gives it to the next
+ * rev's relay, which falls back to the entry page if `page` is gone.
+ * @typedef {object} Place
+ * @property {string} page the HTML file, from the rev's root
+ * @property {string} route the path, query and hash that the app sees
+ * @property {number} x
+ * @property {number} y
+ */
+
+/**
+ * A relay opened with `#embed` after its URL loads nothing until `start`. Any other starts itself.
+ * With `code`, it runs that as a module once the page has loaded. `ping` is answered by the runtime
+ * while a page runs, and by the relay while one is still on its way or has no runtime.
+ * @typedef {{type: "start", place?: Place, code?: string}
+ *   | {type: "ping", id: number}} ToRelay
+ */
+
+/**
+ * `loaded` follows the entries of the page's start-up, and comes again for each later page. `ran`
+ * follows the entries of `code`, and `running` precedes them. `stopped` means that the page kept
+ * navigating away.
+ * @typedef {{type: "entries", entries: Entry[]}
+ *   | {type: "loaded", ms: number}
+ *   | {type: "place", place: Place}
+ *   | {type: "pong", id: number}
+ *   | {type: "running"}
+ *   | {type: "ran", status: "ok" | "error"}
+ *   | {type: "stopped"}} FromRelay
+ */
+
+export const MAX_TEXT_LENGTH = 1000;
+export const MAX_ENTRIES_AT_ONCE = 200;
