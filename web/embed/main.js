@@ -1,0 +1,1 @@
+customElements.define("saferoom-preview", class extends HTMLElement {});
