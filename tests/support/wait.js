@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** Polls until `condition` gives something truthy, and returns that. A throw counts as "not yet". */
+/** Polls until `condition` gives something truthy, and returns that. A throw means "not yet". */
 export async function until(condition, { timeout = 30_000, every = 25, what = condition } = {}) {
   const deadline = Date.now() + timeout;
   for (let cause; ; await sleep(every)) {
