@@ -35,7 +35,8 @@ BUNDLES =
 UNIT_TESTS =
 EXTRA_PROGRAMS =
 CLEANFILES = $(BUNDLES) $(EXTRA_PROGRAMS) $(nodist_libcore_a_SOURCES)
-EXTRA_DIST = $(QUERIES) $(EMBEDDED) autogen.sh build-aux/embed.sh build-aux/queries.awk
+EXTRA_DIST = $(QUERIES) $(EMBEDDED) LICENSE autogen.sh quickstart.sh package.json \
+	package-lock.json build-aux/embed.sh build-aux/queries.awk build-aux/setup.sh
 
 include make/foundation.am
 include make/ports.am
@@ -57,6 +58,12 @@ sql/queries.h sql/queries.c: $(QUERIES) build-aux/queries.awk Makefile
 assets.c: $(EMBEDDED) $(BUNDLES) build-aux/embed.sh Makefile
 	$(AM_V_GEN)$(srcdir)/build-aux/embed.sh $(srcdir) $(sort $(EMBEDDED) $(BUNDLES)) >$@.new && \
 		mv $@.new $@
+
+# These folders go whole. web/node_modules is among them, so that a tarball builds without npm.
+dist-hook:
+	tar -C $(srcdir) -ch --exclude='*.o' --exclude=.deps --exclude=.dirstamp --exclude='*.log' \
+		--exclude='*.trs' $(UNIT_TESTS:%=--exclude=%) $(EXTRA_PROGRAMS:%=--exclude=%) \
+		conf docs tests web | tar -C $(distdir) -x --overwrite
 
 # bundles/NAME.js is web/NAME/main.js with all that it imports.
 BUNDLE_FORMAT = iife

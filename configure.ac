@@ -3,6 +3,7 @@ AC_CONFIG_SRCDIR([fcgi/program.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
 AC_CONFIG_HEADERS([build-config.h])
+SAFEROOM_SPARE_CORE
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
@@ -36,6 +37,8 @@ AC_PATH_PROG([ESBUILD], [esbuild])
 AS_IF([test -z "$ESBUILD"], [saferoom_missing="$saferoom_missing esbuild"])
 AS_IF([test -n "$saferoom_missing"],
   [AC_MSG_ERROR([some packages are missing. Run: sudo apt-get install$saferoom_missing])])
+AS_IF([test ! -f "$srcdir/web/node_modules/.package-lock.json"],
+  [AC_MSG_ERROR([the browser code's packages are missing. Run: npm ci --prefix $srcdir/web])])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

@@ -37,7 +37,9 @@ install_packages() {
 
 # Installs a folder's npm packages, as its lock file has them, unless they are up to date.
 install_node_packages() {
-    [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] && return 0
+    local installed=$1/node_modules/.package-lock.json
+
+    [ -f "$installed" ] && [ ! "$1/package-lock.json" -nt "$installed" ] && return 0
     command -v npm >/dev/null || install_packages nodejs npm
     (cd "$1" && npm ci --no-audit --no-fund --loglevel=error)
 }
@@ -47,7 +49,7 @@ install_node_packages() {
 build_in() {
     local folder=$1
     shift
-    [ ! -f web/package-lock.json ] || install_node_packages web
+    install_node_packages web
     [ -x configure ] || ./autogen.sh
     mkdir -p "$folder"
     if [ ! -f "$folder/Makefile" ] || [ "$(cat "$folder/arguments" 2>/dev/null)" != "$*" ]; then
@@ -56,4 +58,22 @@ build_in() {
         echo "$*" >"$folder/arguments"
     fi
     make --no-print-directory -s -C "$folder" -j"$(nproc)" >/dev/null
+}
+
+step_results=()
+step_status=0
+
+# Usage: step TITLE COMMAND...
+# A failure is kept for report_steps, so that one run shows them all.
+step() {
+    local started=$SECONDS result=passed
+
+    printf '\n== %s\n' "$1"
+    "${@:2}" || { result=FAILED step_status=1; }
+    step_results+=("$(printf '%s %4d s  %s' $result $((SECONDS - started)) "$1")")
+}
+
+report_steps() {
+    printf '%s\n' "" "${step_results[@]}"
+    return $step_status
 }

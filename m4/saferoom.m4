@@ -16,3 +16,15 @@ AC_DEFUN([SAFEROOM_FLAGS],
        [AC_MSG_RESULT([no])])
      CFLAGS=$saferoom_cflags
    done])
+
+# SAFEROOM_SPARE_CORE
+# Autoconf clears away core dumps with `rm -f core ...`, which fails on our folder of that name.
+AC_DEFUN([SAFEROOM_SPARE_CORE],
+  [rm ()
+   {
+     for saferoom_word; do
+       shift
+       test "$saferoom_word" = core || set -- "$[]@" "$saferoom_word"
+     done
+     command rm "$[]@"
+   }])

@@ -1,0 +1,32 @@
+#!/bin/bash
+# Installs what is missing, builds, and runs every test. Takes root, or a user with sudo.
+set -euo pipefail
+shopt -s nullglob
+cd "$(dirname "$0")/.."
+# shellcheck source=build-aux/setup.sh
+. build-aux/setup.sh
+
+install_packages "${product_packages[@]}" libcmocka-dev lighttpd lighttpd-mod-openssl openssl \
+    chromium firefox-esr python3-sentry-sdk
+install_node_packages .
+
+unit_tests() {
+    make --no-print-directory -s -C "$1" -j"$(nproc)" check VERBOSE=1 V=0 |
+        grep -vE '^  (CC|CCLD|AR|GEN) '
+}
+
+# Usage: node_tests FILES_AT_ONCE FILE...
+node_tests() {
+    timeout 15m node --test --test-reporter=spec --test-concurrency="$1" "${@:2}"
+}
+
+build_in build --enable-werror
+build_in build-sanitized --enable-werror --enable-sanitizers CFLAGS='-O1 -g1'
+
+step "Unit tests" unit_tests build
+step "Unit tests under ASan and UBSan" unit_tests build-sanitized
+step "HTTP tests" node_tests 2 tests/http/*.test.js
+SAFEROOM_BUILD=build-sanitized SAFEROOM_SERVERS=lighttpd \
+    step "HTTP tests under ASan and UBSan" node_tests 2 tests/http/*.test.js
+step "Browser tests" node_tests 1 tests/browser/*.test.js
+report_steps
