@@ -1,0 +1,93 @@
+/** Deciding which of the previews in a hung process is at fault, and bringing the others back. */
+import { sleep } from "./time.js";
+
+const FIRST_TRIAL_MS = 750;
+
+/** Time for other tabs to clear their frames and say so, and for a hung process to end. */
+export const GATHER_MS = 200;
+
+/** The key of every run_js call, which takes the blame for any hang that it is part of. */
+export const RUN_KEY = "run_js";
+
+/**
+ * An owner of sandboxes: a port's preview, or a run_js call.
+ * @typedef {object} Party
+ * @property {string} key names it to other tabs
+ * @property {number} [version] changes when what it runs does
+ * @property {() => void} suspend removes its frames, and makes none until told to
+ * @property {(sandbox: Sandbox) => void} convict `sandbox` has hung by itself
+ * @property {(caught: boolean) => void} resume `caught` if it was running, and lost its state
+ * @property {(ms: number) => Promise<boolean>} [tryAlone] runs until `ms` after its load, and says
+ *   whether it kept answering
+ *
+ * @typedef {object} Incident
+ * @property {Map<Party, Sandbox>} suspects those that fell silent, each with its newest such frame
+ * @property {Set<Party>} bystanders those whose page had not arrived
+ * @property {Set<string>} keys of the suspects of every tab
+ * @property {boolean} inDoubt whether the fault may lie with a frame that had gone
+ *
+ * @typedef {import("./sandbox.js").Sandbox} Sandbox
+ */
+
+/** @type {Promise<unknown>} */
+let lastTurn = Promise.resolve();
+/** @type {WeakMap<Party, {version?: number, trials: number}>} */
+const records = new WeakMap();
+
+/**
+ * Runs `task` after those before it, in this tab and the site's others. Trials and run_js calls
+ * take turns, or each would be blamed for the other's loop.
+ * @template T
+ * @param {() => Promise<T>} task
+ * @returns {Promise<T>}
+ */
+export async function inTurn(task) {
+  // Pages on plain http have no locks.
+  if (navigator.locks) return navigator.locks.request("saferoom-turn", task);
+  const turn = lastTurn.then(task);
+  lastTurn = turn.catch(() => {});
+  return turn;
+}
+
+/**
+ * A loop that starts late outlasts a short trial, and then catches everyone again. So each trial of
+ * the same rev is longer, up to the time for which it ran before the hang.
+ * @param {Party} party
+ * @param {number} ranMs
+ */
+function trialMs(party, ranMs) {
+  const record = records.get(party);
+  const trials = record && record.version === party.version ? record.trials : 0;
+  records.set(party, { version: party.version, trials: trials + 1 });
+  return Math.min(FIRST_TRIAL_MS * 4 ** trials, ranMs + FIRST_TRIAL_MS);
+}
+
+/**
+ * Tries the suspects one at a time, the last to have started first, until one hangs.
+ * @param {Incident["suspects"]} suspects
+ */
+async function holdTrials(suspects) {
+  for (const [party, { ranMs }] of [...suspects].sort(([, a], [, b]) => a.ranMs - b.ranMs)) {
+    if ((await party.tryAlone?.(trialMs(party, ranMs))) !== false) continue;
+    // Its hang is an incident of its own, which now has charge of it.
+    suspects.delete(party);
+    return sleep(GATHER_MS);
+  }
+}
+
+/** @param {Incident} incident */
+export async function recover({ suspects, bystanders, keys, inDoubt }) {
+  const blamed = keys.has(RUN_KEY) ? RUN_KEY : keys.size === 1 && !inDoubt && [...keys][0];
+  for (const [party, sandbox] of suspects) {
+    if (party.key !== blamed) continue;
+    party.convict(sandbox);
+    suspects.delete(party);
+  }
+  if (!blamed && suspects.size) {
+    await inTurn(() => holdTrials(suspects));
+    // Other tabs asked for their turns before this, and their suspects must run alone too.
+    await inTurn(async () => {});
+  }
+  for (const party of suspects.keys()) party.resume(true);
+  for (const party of bystanders) party.resume(false);
+}

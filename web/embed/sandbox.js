@@ -1,0 +1,126 @@
+/** One relay frame, and the channel to it. */
+import { element } from "./dom.js";
+import { after, sleep } from "./time.js";
+import { unwatch, watch } from "./watchdog.js";
+
+const HELLO_AFTER_LOAD_MS = 3000;
+const ANSWER_POLL_MS = 20;
+
+/**
+ * @typedef {import("../protocol.js").FromRelay} FromRelay
+ * @typedef {import("../protocol.js").ToRelay} ToRelay
+ *
+ * @typedef {object} SandboxOrder
+ * @property {string} url the relay's
+ * @property {string} title
+ * @property {import("./recovery.js").Party} party whose sandbox it is
+ * @property {() => ToRelay} start gives the first message
+ * @property {(message: FromRelay) => void} onMessage
+ * @property {() => void} onRefused the frame holds something other than the relay
+ */
+
+export class Sandbox {
+  /** Whether the relay has said hello. */
+  connected = false;
+  /** Whether the app's document has arrived. */
+  running = false;
+
+  #order;
+  #createdAt = performance.now();
+  /** @type {MessagePort | undefined} */
+  #port;
+  #pinged = 0;
+  #answered = 0;
+  #pingsInDoubt = 0;
+  #silentSince = 0;
+
+  /**
+   * Adds the frame to `parent`, unseen, until `signal`.
+   * @param {Element} parent
+   * @param {AbortSignal} signal
+   * @param {SandboxOrder} order
+   */
+  constructor(parent, signal, order) {
+    this.#order = order;
+    this.signal = signal;
+    this.party = order.party;
+    // The relay needs its own origin, which is on another site. It sandboxes the app in turn.
+    this.frame = element("iframe", {
+      sandbox: "allow-scripts allow-same-origin",
+      referrerpolicy: "no-referrer",
+      title: order.title,
+      inert: "",
+      src: `${order.url}#embed`,
+    });
+    addEventListener("message", (event) => this.#greet(event), { signal: this.signal });
+    this.frame.addEventListener("load", () => {
+      after(HELLO_AFTER_LOAD_MS, this.signal, () => this.connected || order.onRefused());
+    });
+    this.signal.addEventListener("abort", () => {
+      this.#port?.close();
+      this.frame.remove();
+      unwatch(this);
+    });
+    parent.prepend(this.frame);
+    watch(this);
+  }
+
+  /** How many pings in a row have had no answer. */
+  get missed() {
+    return this.#pinged - this.#answered;
+  }
+
+  /** How long the oldest of those has waited. */
+  get silentMs() {
+    return this.missed ? performance.now() - this.#silentSince : 0;
+  }
+
+  /** For how long it ran before it fell silent. */
+  get ranMs() {
+    return this.#silentSince - this.#createdAt;
+  }
+
+  /** Whether another's frame, now gone, may have left a loop running in this one's process. */
+  get inDoubt() {
+    return this.#answered < this.#pingsInDoubt;
+  }
+
+  /** Puts it in doubt until it answers a later ping. */
+  doubt() {
+    this.#pingsInDoubt = this.#pinged + 1;
+  }
+
+  ping() {
+    if (!this.#port) return;
+    if (!this.missed) this.#silentSince = performance.now();
+    this.#port.postMessage({ type: "ping", id: ++this.#pinged });
+  }
+
+  /** Waits until it answers a new ping, or is removed. */
+  async answered() {
+    this.ping();
+    while (this.missed && !this.signal.aborted) await sleep(ANSWER_POLL_MS);
+  }
+
+  /** @param {MessageEvent} event */
+  #greet({ source, origin, data, ports: [port] }) {
+    if (source !== this.frame.contentWindow || origin !== new URL(this.#order.url).origin) return;
+    if (data?.saferoom !== "hello" || !port) return;
+    this.#port?.close();
+    this.#port = port;
+    this.connected = true;
+    port.onmessage = (event) => this.signal.aborted || this.#hear(event.data);
+    port.postMessage(this.#order.start());
+  }
+
+  /** @param {FromRelay} message */
+  #hear(message) {
+    if (message.type === "pong") {
+      this.#answered = this.#pinged;
+      this.running = !("waiting" in message && message.waiting);
+      return;
+    }
+    if (message.type === "loaded") this.running = true;
+    this.#order.onMessage(message);
+  }
+}
