@@ -31,6 +31,14 @@
  * @property {string} route the path, query and hash that the app sees
  * @property {number} x
  * @property {number} y
+ * @property {Pane} [pane] the element that was scrolled last
+ */
+
+/**
+ * @typedef {object} Pane
+ * @property {number[]} path the index of each element among its parent's, from the body down
+ * @property {number} x
+ * @property {number} y
  */
 
 /**
@@ -44,15 +52,39 @@
 /**
  * `loaded` follows the entries of the page's start-up, and comes again for each later page. `ran`
  * follows the entries of `code`, and `running` precedes them. `stopped` means that the page kept
- * navigating away.
+ * navigating away. A `pong` is `waiting` if the relay gave it and not the runtime.
  * @typedef {{type: "entries", entries: Entry[]}
  *   | {type: "loaded", ms: number}
  *   | {type: "place", place: Place}
- *   | {type: "pong", id: number}
+ *   | {type: "pong", id: number, waiting?: true}
  *   | {type: "running"}
  *   | {type: "ran", status: "ok" | "error"}
  *   | {type: "stopped"}} FromRelay
  */
+
+/**
+ * @typedef {{type: "scroll", place: Place}
+ *   | {type: "run", code: string}
+ *   | {type: "ping", id: number}} ToRuntime
+ */
+
+/**
+ * `size` is the room that the page needs, with the size of the frame when it was measured.
+ * `leaving` means that the document is going, and `opening` that it goes to a file of the rev.
+ * @typedef {{type: "entry", entry: Entry}
+ *   | {type: "loaded"}
+ *   | {type: "place", place: Place}
+ *   | {type: "size", needed: Size, frame: Size}
+ *   | {type: "opening"}
+ *   | {type: "leaving"}
+ *   | {type: "pong", id: number}
+ *   | {type: "ran", status: "ok" | "error"}} FromRuntime
+ */
+
+/** @typedef {{width: number, height: number}} Size */
+
+/** After a page's URL, and before an encoded route that is not the page's own path. */
+export const ROUTE_FRAGMENT = "#saferoom-route=";
 
 export const MAX_TEXT_LENGTH = 1000;
 export const MAX_ENTRIES_AT_ONCE = 200;

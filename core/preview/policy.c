@@ -17,8 +17,8 @@ const char *policy_relay(const void *ctx, const struct config *config, const cha
                          const char *nonce)
 {
     return CONCAT(ctx, CLOSED "base-uri 'none'; script-src 'nonce-", nonce, "'; style-src 'nonce-",
-                  nonce, "'; img-src data:; frame-src ", content_root, "; frame-ancestors ",
-                  config->framers);
+                  nonce, "'; img-src data:; frame-src ", content_root, "; connect-src ",
+                  content_root, "; frame-ancestors ", config->framers);
 }
 
 const char *policy_notice(const void *ctx, const struct config *config)

@@ -4,6 +4,7 @@
 #include "core/media.h"
 #include "core/preview/links.h"
 #include "core/preview/policy.h"
+#include "core/preview/prepare.h"
 #include "fcgi/deliver.h"
 #include "handlers/preview/program.h"
 
@@ -22,9 +23,16 @@ static const struct problem *send_file(struct request *req, struct response *res
 {
     const struct media *media = media_of_path(visit->path);
     struct rendition rendition = {.content = &visit->content};
+    struct preparation preparation = {0};
     /* Text in another encoding is left to declare it itself, as it would on a plain server. */
     bool utf8 = media->is_text && visit->content.is_utf8;
 
+    if (media_is_html(media) &&
+        text_equal(request_variable(req, "HTTP_SEC_FETCH_DEST"), "iframe")) {
+        rendition.prepare = prepare_page;
+        rendition.settings = &preparation;
+        rendition.shape = preparation_shape(req->scope, &preparation);
+    }
     if (media->compressible)
         rendition.encoding = deliver_encoding(req, visit->content.size);
     return deliver(req, res, &rendition,

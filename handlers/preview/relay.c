@@ -1,4 +1,5 @@
 /* The relay: our own page around a preview, which keeps it from navigating away. */
+#include "core/base/assets.h"
 #include "core/base/crypto.h"
 #include "core/base/escape.h"
 #include "core/base/template.h"
@@ -23,9 +24,10 @@ const struct problem *relay_get(struct request *req, struct response *res)
 
     JSON_SET(values, "title", visit.path);
     JSON_SET(values, "nonce", nonce);
-    JSON_SET(values, "src",
-             CONCAT(scope, root, url_encode_path(scope, visit.path), *req->query ? "?" : "",
-                    req->query));
+    JSON_SET(values, "root", root);
+    JSON_SET(values, "is_port", (bool)false);
+    JSON_SET(values, "route", CONCAT(scope, "/", url_encode_path(scope, visit.path)));
+    JSON_SET(values, "script", asset_get("bundles/relay.js"));
     response_header(res, "Content-Security-Policy",
                     policy_relay(scope, scope->config, root, nonce));
     response_header(res, "Cross-Origin-Opener-Policy", "same-origin");

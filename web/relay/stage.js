@@ -1,0 +1,232 @@
+/**
+ * The app's frame, and the documents that pass through it.
+ *
+ * Our frame-src blocks every address outside the link. One on our own origin is a plain URL, from
+ * a reload or a root-absolute navigation, and its real URL is loaded. Any other is an escape.
+ */
+import { checkEntry, checkPlace, isSize } from "./checks.js";
+import { noteEscape, notePage } from "./conduct.js";
+import { Fitting } from "./fitting.js";
+import { allowance } from "./outbox.js";
+import { isPort, pageAt, statusOf, urlOfPlace } from "./rev.js";
+
+/** @typedef {import("../protocol.js").Place} Place */
+
+// A document's hello, or the reason that it was blocked, can come just after its load event.
+const HELLO_GRACE_MS = 300;
+const MAX_ROUTES = 200;
+
+export class Stage {
+  #outbox;
+  #place;
+  /** @type {string | undefined} */
+  #code;
+  /** @type {HTMLIFrameElement | undefined} */
+  #frame;
+  /** @type {Fitting | undefined} */
+  #fitting;
+  /** @type {MessagePort | undefined} the line to the current document's runtime */
+  #runtime;
+  /** @type {"coming" | "overdue" | "here"} how far a document without a runtime is */
+  #arrival = "coming";
+  /** @type {Place | undefined} */
+  #scrollTo;
+  /** @type {Map<string, string>} the page behind each recent route, for going back */
+  #pages = new Map();
+  #pings = new Set();
+  #expectsFile = false;
+  #expectsLoad = false;
+  #isProbing = false;
+  #isRunning = false;
+  /** Rises with each document, so that what was awaited for an earlier one is dropped. */
+  #turn = 0;
+  #startedAt = 0;
+  #mayResize = allowance(50, 30);
+
+  /**
+   * @param {import("./outbox.js").Outbox} outbox
+   * @param {Place} place
+   * @param {string} [code] to run once the page has loaded
+   */
+  constructor(outbox, place, code) {
+    this.#outbox = outbox;
+    this.#place = place;
+    this.#code = code;
+    addEventListener("message", (event) => this.#onHello(event));
+    addEventListener("resize", () => this.#fitting?.reset());
+    addEventListener("securitypolicyviolation", (event) => {
+      if (event.effectiveDirective === "frame-src") this.#onBlocked(event.blockedURI);
+    });
+    this.#openFrame();
+  }
+
+  /** @param {number} id */
+  ping(id) {
+    if (this.#runtime) {
+      this.#pings.add(id);
+      return this.#runtime.postMessage({ type: "ping", id });
+    }
+    if (this.#arrival === "overdue") return;
+    this.#outbox.sendNow({ type: "pong", id, waiting: true });
+    if (this.#arrival === "coming") this.#probe();
+  }
+
+  /** @param {string} text for the person, in place of the page */
+  close(text) {
+    this.#turn++;
+    this.#expect("here");
+    this.#frame = undefined;
+    document.body.replaceChildren(Object.assign(document.createElement("p"), { textContent: text }));
+  }
+
+  /** A page that the server has sent and that says nothing is in a process that hangs. */
+  async #probe() {
+    if (this.#isProbing) return;
+    const turn = this.#turn;
+    this.#isProbing = true;
+    const status = await statusOf(this.#place.page);
+    this.#isProbing = false;
+    if (status && turn === this.#turn) this.#arrival = "overdue";
+  }
+
+  /** @param {"coming" | "here"} arrival */
+  #expect(arrival) {
+    this.#expectsLoad = false;
+    this.#runtime = undefined;
+    this.#arrival = arrival;
+    if (arrival === "coming") this.#startedAt = performance.now();
+  }
+
+  #openFrame() {
+    const frame = document.createElement("iframe");
+    this.#turn++;
+    this.#expect("coming");
+    this.#expectsFile = true;
+    this.#scrollTo = this.#place;
+    this.#frame = frame;
+    this.#fitting = new Fitting(frame);
+    frame.sandbox.add("allow-scripts");
+    frame.title = this.#place.page;
+    frame.src = urlOfPlace(this.#place);
+    frame.onload = () => this.#onLoad();
+    document.body.replaceChildren(frame);
+    if (parent === window) frame.focus();
+  }
+
+  /** @param {MessageEvent} event */
+  #onHello({ source, data, ports: [port] }) {
+    if (!port || source !== this.#frame?.contentWindow || data?.saferoom !== "hello") return;
+    const reason = notePage();
+    if (reason) return this.#stop(reason);
+    if (this.#runtime) this.#startedAt = performance.now();
+    this.#expectsLoad = true;
+    this.#turn++;
+    this.#runtime = port;
+    this.#expectsFile = false;
+    this.#fitting?.reset();
+    if (this.#scrollTo) port.postMessage({ type: "scroll", place: this.#scrollTo });
+    this.#scrollTo = undefined;
+    this.#listen(port);
+  }
+
+  /**
+   * A document's last lines can come after the next one's hello, and still count.
+   * @param {MessagePort} port
+   */
+  #listen(port) {
+    let hasLoaded = false;
+    port.onmessage = ({ data }) => {
+      const entry = data?.type === "entry" && checkEntry(data.entry);
+      if (entry && this.#frame) this.#outbox.log(entry);
+      if (entry || port !== this.#runtime) return;
+      if (data?.type !== "loaded") return this.#receive(data);
+      if (!hasLoaded) this.#onLoaded();
+      hasLoaded = true;
+    };
+  }
+
+  /** @param {any} message */
+  #receive(message) {
+    const type = message?.type;
+    if (type === "place") {
+      this.#moveTo(checkPlace(message.place));
+    } else if (type === "size" && isSize(message.needed) && isSize(message.frame)) {
+      if (this.#mayResize()) this.#fitting?.fit(message.needed, message.frame);
+    } else if (type === "pong" && this.#pings.delete(message.id)) {
+      this.#outbox.sendNow({ type, id: message.id });
+    } else if (type === "opening") {
+      this.#expectsFile = true;
+    } else if (type === "leaving") {
+      this.#expect("coming");
+    } else if (type === "ran" && this.#isRunning) {
+      this.#isRunning = false;
+      this.#outbox.send({ type, status: message.status === "ok" ? "ok" : "error" });
+    }
+  }
+
+  /** @param {Place | undefined} place */
+  #moveTo(place) {
+    if (!place) return;
+    this.#place = place;
+    if (this.#pages.size >= MAX_ROUTES) this.#pages.delete(this.#pages.keys().next().value ?? "");
+    this.#pages.set(place.route.split("#")[0], place.page);
+    this.#outbox.sendPlace(place);
+  }
+
+  #onLoaded() {
+    const code = this.#code;
+    this.#outbox.send({ type: "loaded", ms: Math.round(performance.now() - this.#startedAt) });
+    if (code === undefined || !this.#runtime) return;
+    this.#code = undefined;
+    this.#isRunning = true;
+    this.#outbox.send({ type: "running" });
+    this.#runtime.postMessage({ type: "run", code });
+  }
+
+  /** A document that loads with no hello is a file of another kind, a notice, or an error page. */
+  async #onLoad() {
+    const hasGreeted = this.#expectsLoad;
+    const turn = this.#turn;
+    this.#expectsLoad = false;
+    if (hasGreeted) return;
+    await new Promise((resolve) => setTimeout(resolve, HELLO_GRACE_MS));
+    const status = turn === this.#turn && (await statusOf(this.#place.page));
+    if (turn !== this.#turn || this.#runtime) return;
+    if (status === 200 && !this.#expectsFile) return this.#putBack();
+    if (status !== 200) {
+      const why = status === 403 ? "its link has expired" : `status ${status || "unknown"}`;
+      this.#outbox.log({ level: "error", text: `${this.#place.page} did not load: ${why}.` });
+    }
+    this.#expect("here");
+    this.#onLoaded();
+  }
+
+  /** @param {string} url */
+  #onBlocked(url) {
+    if (!this.#frame) return;
+    const route = url.slice(location.origin.length);
+    if (!isPort || !url.startsWith(`${location.origin}/`)) return this.#putBack(url);
+    const isReload = route === this.#place.route.split("#")[0];
+    const page = this.#pages.get(route) ?? pageAt(route) ?? this.#place.page;
+    this.#place = isReload ? this.#place : { page, route, x: 0, y: 0 };
+    this.#openFrame();
+  }
+
+  /** @param {string} [url] */
+  #putBack(url) {
+    const reason = noteEscape();
+    if (reason) return this.#stop(reason);
+    const text =
+      `The page tried to navigate ${url ? `to ${url}` : "away"} and was put back: ` +
+      "a preview cannot leave its own files.";
+    this.#outbox.log({ level: "warn", text });
+    this.#openFrame();
+  }
+
+  /** @param {string} text */
+  #stop(text) {
+    this.close(text);
+    this.#outbox.log({ level: "error", text });
+    this.#outbox.send({ type: "stopped" });
+  }
+}

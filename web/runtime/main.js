@@ -1,0 +1,40 @@
+/** Runs before the app's own code, in every page of a preview. */
+import { nextTask, openChannel, send } from "./channel.js";
+import { installElements } from "./elements.js";
+import { installImportMap } from "./import-map.js";
+import { missingFilesLogged, reportOnce, watchMissingFiles } from "./missing.js";
+import { installNavigation } from "./navigation.js";
+import { restoreScroll, scrollBackTo, watchPlace } from "./place.js";
+import { installRequests } from "./requests.js";
+import { settings } from "./settings.js";
+import { watchSize } from "./size.js";
+
+/** Settles when what has gone wrong so far is on its way to the relay. */
+async function settle() {
+  // Rejections are found to be unhandled in a task of their own.
+  await nextTask();
+  await nextTask();
+  await missingFilesLogged();
+}
+
+async function finishLoading() {
+  await settle();
+  restoreScroll();
+  watchSize();
+  send({ type: "loaded" });
+}
+
+openChannel((message) => {
+  if (message.type === "ping") send({ type: "pong", id: message.id });
+  else if (message.type === "scroll") scrollBackTo(message.place);
+});
+installNavigation();
+if (settings.isPort) {
+  installImportMap();
+  installRequests();
+  installElements();
+  watchMissingFiles();
+}
+watchPlace();
+if (settings.absence) reportOnce(settings.absence);
+addEventListener("load", finishLoading, { once: true });

@@ -1,0 +1,84 @@
+/** Logs each file that the page asked for and did not get, once, in the server's words. */
+import { bareNameAdvice, uncompiledAdvice } from "./advice.js";
+import { report } from "./channel.js";
+import { pathOf, root } from "./resolver.js";
+
+const nativeFetch = fetch.bind(window);
+const UNCOMPILED = /\.(tsx?|jsx|mts|vue|svelte)$/i;
+
+/** @type {Map<string, Promise<void>>} */
+const checks = new Map();
+const said = new Set();
+
+/** @param {string} text */
+export function reportOnce(text) {
+  if (!said.has(text)) report({ level: "error", text });
+  said.add(text);
+}
+
+/**
+ * Browsers hide why most loads failed, so this asks the server.
+ * @param {string} url real
+ */
+export function checkFile(url) {
+  const path = url.startsWith(root) && pathOf(url);
+  if (!path || checks.has(path)) return;
+  const check = nativeFetch(url).then(async (response) => {
+    if (response.status === 404) reportOnce((await response.text()).trim());
+    else await response.body?.cancel();
+  });
+  checks.set(
+    path,
+    check.catch(() => {}),
+  );
+}
+
+/** @param {PerformanceEntry[]} entries */
+function checkResources(entries) {
+  for (const entry of /** @type {PerformanceResourceTiming[]} */ (entries)) {
+    const { name, responseStatus, encodedBodySize, initiatorType } = entry;
+    const path = pathOf(name) ?? "";
+    if (responseStatus === 404 || (!responseStatus && !encodedBodySize)) checkFile(name);
+    else if (UNCOMPILED.test(path) && /^(script|other)$/.test(initiatorType)) {
+      reportOnce(uncompiledAdvice(path));
+    }
+  }
+}
+
+const resources = new PerformanceObserver((list) => checkResources(list.getEntries()));
+
+/** @param {Event} event */
+function onError(event) {
+  const { currentSrc, src, href } = /** @type {any} */ (event.target);
+  const url = currentSrc || src || href;
+  if (typeof url === "string") checkFile(url);
+  if (event instanceof ErrorEvent) checkSpecifier(event.message);
+}
+
+/** @param {string} message in Chromium's words or in Firefox's */
+function checkSpecifier(message) {
+  const found = /resolve module specifier ["'](.+?)["']|specifier “(.+?)” was a bare/.exec(message);
+  if (found) reportOnce(bareNameAdvice(found[1] ?? found[2]));
+}
+
+/**
+ * The errors of an element outside the document do not reach the window.
+ * @param {Element} element
+ */
+export function watchLoad(element) {
+  element.addEventListener("error", onError);
+}
+
+/** Settles when all the failures so far have been logged. */
+export function missingFilesLogged() {
+  checkResources(resources.takeRecords());
+  return Promise.all(checks.values());
+}
+
+export function watchMissingFiles() {
+  resources.observe({ type: "resource" });
+  addEventListener("error", onError, true);
+  addEventListener("unhandledrejection", ({ reason }) => {
+    if (reason instanceof TypeError) checkSpecifier(reason.message);
+  });
+}

@@ -1,0 +1,17 @@
+/**
+ * What the server found as it prepared this page.
+ * @typedef {object} Settings
+ * @property {boolean} isPort false for a link to one file
+ * @property {string | null} base the page's own <base href>
+ * @property {string[]} importMaps the text of the page's own
+ * @property {boolean} assignsHash
+ * @property {string | null} absence the line to log, if this is our page about a missing file
+ * @property {string} shifts "line,column,shift;" for each place from which columns have moved
+ */
+
+const script = /** @type {HTMLScriptElement} */ (document.currentScript);
+
+/** @type {Settings} */
+export const settings = JSON.parse(script.dataset.settings ?? "");
+
+script.remove();
