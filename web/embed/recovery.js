@@ -6,7 +6,7 @@ const FIRST_TRIAL_MS = 750;
 /** Time for other tabs to clear their frames and say so, and for a hung process to end. */
 export const GATHER_MS = 200;
 
-/** The key of every run_js call, which takes the blame for any hang that it is part of. */
+/** The key of a run_js call that takes the blame for any hang that it is part of. */
 export const RUN_KEY = "run_js";
 
 /**
@@ -21,7 +21,7 @@ export const RUN_KEY = "run_js";
  *   whether it kept answering
  *
  * @typedef {object} Incident
- * @property {Map<Party, Sandbox>} suspects those that fell silent, each with its newest such frame
+ * @property {Map<Party, Sandbox>} suspects those that fell silent, each with its likelier frame
  * @property {Set<Party>} bystanders those whose page had not arrived
  * @property {Set<string>} keys of the suspects of every tab
  * @property {boolean} inDoubt whether the fault may lie with a frame that had gone

@@ -1,5 +1,6 @@
 /** The host's side of run_js: an agent's module, run once in a hidden sandbox. */
 import { MAX_ENTRIES_AT_ONCE } from "../protocol.js";
+import { randomId } from "./id.js";
 import { Log } from "./log.js";
 import { GATHER_MS, inTurn, RUN_KEY } from "./recovery.js";
 import { Sandbox } from "./sandbox.js";
@@ -15,14 +16,13 @@ const LINES = MAX_ENTRIES_AT_ONCE - 2;
 /**
  * @typedef {import("./preview.js").Surroundings} Surroundings
  * @typedef {import("../protocol.js").Entry} Entry
- * @typedef {{code: string, url: string, timeout_ms: number}} Claim
+ * @typedef {{code: string, url: string, timeout_ms: number, attempts: number}} Claim
  * @typedef {{status: "ok" | "error" | "timeout", duration_ms: number, entries: Entry[]}} Result
  * @typedef {(result?: Result) => void} Settle given nothing if the code never had its chance
  */
 
 /** One attempt at a claim. It is a party to the watchdog. */
 class Attempt {
-  key = RUN_KEY;
   suspended = false;
 
   #timeoutMs;
@@ -40,6 +40,8 @@ class Attempt {
    * @param {Settle} settle
    */
   constructor(claim, stage, life, settle) {
+    // Until its code runs, it may only have walked into another's loop. That is excused once.
+    this.key = claim.attempts++ ? RUN_KEY : randomId();
     this.#timeoutMs = claim.timeout_ms;
     this.#life = life;
     this.#settle = settle;
@@ -76,6 +78,7 @@ class Attempt {
     if (message.type === "stopped") this.#finish("error", "The page kept navigating away.");
     if (message.type === "running" && this.#startedAt === undefined) {
       this.#startedAt = performance.now();
+      this.key = RUN_KEY;
       after(this.#timeoutMs, this.#life.signal, () => {
         if (this.#sandbox.missed >= MISSES_OF_A_LOOP) clearOut();
         if (!this.#life.signal.aborted) this.#finish("timeout");
@@ -126,7 +129,8 @@ async function run(claim, around, settle) {
 export async function runJs(id, around) {
   const { api, signal, viewer } = around;
   try {
-    const claim = await api.post(`/runs/${id}/claim`, { origin: viewer().preview_origin }, signal);
+    const origin = viewer().preview_origin;
+    const claim = { ...(await api.post(`/runs/${id}/claim`, { origin }, signal)), attempts: 0 };
     /** @type {Result | undefined} */
     let result;
     while (!result && !signal.aborted) {

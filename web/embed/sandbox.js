@@ -1,7 +1,7 @@
 /** One relay frame, and the channel to it. */
 import { element } from "./dom.js";
 import { after, sleep } from "./time.js";
-import { unwatch, watch } from "./watchdog.js";
+import { probeAll, unwatch, watch } from "./watchdog.js";
 
 const HELLO_AFTER_LOAD_MS = 3000;
 const ANSWER_POLL_MS = 20;
@@ -26,7 +26,7 @@ export class Sandbox {
   running = false;
 
   #order;
-  #createdAt = performance.now();
+  #startedAt = 0;
   /** @type {MessagePort | undefined} */
   #port;
   #pinged = 0;
@@ -77,7 +77,7 @@ export class Sandbox {
 
   /** For how long it ran before it fell silent. */
   get ranMs() {
-    return this.#silentSince - this.#createdAt;
+    return this.#silentSince - this.#startedAt;
   }
 
   /** Whether another's frame, now gone, may have left a loop running in this one's process. */
@@ -88,6 +88,20 @@ export class Sandbox {
   /** Puts it in doubt until it answers a later ping. */
   doubt() {
     this.#pingsInDoubt = this.#pinged + 1;
+    this.probe();
+  }
+
+  /**
+   * Whether it was silent already when `other` was told to start.
+   * @param {Sandbox} other
+   */
+  fellSilentBefore(other) {
+    return this.missed > 0 && this.#silentSince <= other.#startedAt;
+  }
+
+  /** Pings it out of turn, unless a ping is waiting. */
+  probe() {
+    if (!this.missed) this.ping();
   }
 
   ping() {
@@ -96,9 +110,9 @@ export class Sandbox {
     this.#port.postMessage({ type: "ping", id: ++this.#pinged });
   }
 
-  /** Waits until it answers a new ping, or is removed. */
+  /** Waits until it answers a ping, or is removed. */
   async answered() {
-    this.ping();
+    this.probe();
     while (this.missed && !this.signal.aborted) await sleep(ANSWER_POLL_MS);
   }
 
@@ -106,6 +120,8 @@ export class Sandbox {
   #greet({ source, origin, data, ports: [port] }) {
     if (source !== this.frame.contentWindow || origin !== new URL(this.#order.url).origin) return;
     if (data?.saferoom !== "hello" || !port) return;
+    probeAll();
+    this.#startedAt = performance.now();
     this.#port?.close();
     this.#port = port;
     this.connected = true;
@@ -117,7 +133,7 @@ export class Sandbox {
   #hear(message) {
     if (message.type === "pong") {
       this.#answered = this.#pinged;
-      this.running = !("waiting" in message && message.waiting);
+      this.running = !message.waiting;
       return;
     }
     if (message.type === "loaded") this.running = true;

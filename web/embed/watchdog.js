@@ -40,6 +40,11 @@ export function unwatch(sandbox) {
   tabs.postMessage({ left: sandbox.party.key });
 }
 
+/** Called before a page starts, to learn whether any hang that follows was there first. */
+export function probeAll() {
+  for (const sandbox of sandboxes) sandbox.probe();
+}
+
 /** @param {string} key */
 function doubtAllBut(key) {
   for (const sandbox of sandboxes) if (sandbox.party.key !== key) sandbox.doubt();
@@ -77,7 +82,10 @@ export function clearOut(elsewhere = []) {
 
   incident.inDoubt ||= silent.some((sandbox) => sandbox.inDoubt);
   for (const key of [...here, ...elsewhere]) keys.add(key);
-  for (const sandbox of silent) suspects.set(sandbox.party, sandbox);
+  for (const sandbox of silent) {
+    const older = suspects.get(sandbox.party);
+    if (!older?.fellSilentBefore(sandbox)) suspects.set(sandbox.party, sandbox);
+  }
   for (const { party } of waiting) if (!suspects.has(party)) bystanders.add(party);
   if (here.length) tabs.postMessage({ silent: here });
   for (const { party } of [...silent, ...waiting]) party.suspend();
