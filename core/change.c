@@ -4,17 +4,23 @@
 
 #include "core/base/memory.h"
 #include "core/history.h"
+#include "core/preview/publish.h"
 #include "sql/store.h"
-
-static int64_t number_of(const struct change *change)
-{
-    return change->project.last_change + 1;
-}
 
 const struct problem *change_begin(struct scope *scope, const char *project, struct change *change)
 {
     *change = (struct change){.scope = scope};
-    return project_ensure(scope, project, &change->project);
+    TRY(project_ensure(scope, project, &change->project));
+    change->number = change->project.last_change + 1;
+    return NULL;
+}
+
+static void end_version(struct change *change, const struct file *file)
+{
+    struct scope *scope = change->scope;
+
+    store_run(scope, Q_file_replace, IN(file->version_id, change->number, scope->now));
+    APPEND(scope, change->removed.items, change->removed.count, *file);
 }
 
 struct file change_write(struct change *change, const char *path, const struct content *content)
@@ -28,11 +34,12 @@ struct file change_write(struct change *change, const char *path, const struct c
     else if (file.content.id == content->id)
         return file;
     else
-        store_run(scope, Q_file_replace, IN(file.version_id, number_of(change), scope->now));
+        end_version(change, &file);
     file = (struct file){.path = path, .written_at = scope->now, .content = *content};
     store_get(scope, Q_file_insert,
-              IN(change->project.id, path, content->id, scope->now, number_of(change)),
+              IN(change->project.id, path, content->id, scope->now, change->number),
               OUT(&file.version_id, &file.version));
+    APPEND(scope, change->added.items, change->added.count, file);
     APPEND(scope, change->written.items, change->written.count, path);
     return file;
 }
@@ -42,7 +49,7 @@ void change_delete(struct change *change, const struct file *file)
     struct scope *scope = change->scope;
 
     store_run(scope, Q_link_delete_of_file, IN(change->project.id, file->path));
-    store_run(scope, Q_file_replace, IN(file->version_id, number_of(change), scope->now));
+    end_version(change, file);
     store_run(scope, Q_file_mark_deleted, IN(change->project.id, file->path));
     APPEND(scope, change->deleted.items, change->deleted.count, file->path);
 }
@@ -81,8 +88,8 @@ const struct problem *change_finish(struct change *change, const struct json **p
     for (size_t i = 0; i < change->created.count; i++)
         TRY(check_tree(change, change->created.items[i]));
     if (change->written.count || change->deleted.count)
-        store_run(scope, Q_project_set_change, IN(change->project.id, number_of(change)));
-    *previews = json_array(scope);
+        store_run(scope, Q_project_set_change, IN(change->project.id, change->number));
+    *previews = publish_change(change);
     if (change->deleted.count)
         history_erase_deleted(scope, change->project.id);
     return history_make_room(scope, &change->project);

@@ -7,6 +7,9 @@
 struct change {
     struct scope *scope;
     struct project project; /* as it was before */
+    int64_t number;
+    struct files removed; /* the versions that it ended */
+    struct files added;
     struct texts created;
     struct texts written; /* those created too */
     struct texts deleted;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/crypto.h"
+#include "core/preview/secrets.h"
 #include "sql/store.h"
 
 const struct problem *content_describe(struct scope *scope, struct bytes bytes,
@@ -15,8 +16,10 @@ const struct problem *content_describe(struct scope *scope, struct bytes bytes,
         return problem_new(scope, PROBLEM_TOO_LARGE, "file_too_large",
                            "The file is larger than %s. Shrink it, or raise limits.file_size.",
                            text_of_size(scope, scope->config->file_size));
-    *content = (struct content){
-        .sha256 = sha256_hex(scope, bytes), .size = size, .is_utf8 = utf8_is_valid(bytes)};
+    *content = (struct content){.sha256 = sha256_hex(scope, bytes),
+                                .size = size,
+                                .is_utf8 = utf8_is_valid(bytes),
+                                .holds_key = secrets_hold_key(bytes)};
     return NULL;
 }
 
@@ -38,7 +41,7 @@ bool content_find(struct scope *scope, int64_t project_id, struct content *conte
 {
     content->project_id = project_id;
     return store_get(scope, Q_content_by_hash, IN(project_id, content->sha256),
-                     OUT(&content->id, &content->size, &content->is_utf8));
+                     OUT(&content->id, &content->size, &content->is_utf8, &content->holds_key));
 }
 
 void content_store(struct scope *scope, int64_t project_id, struct bytes bytes,
@@ -47,7 +50,8 @@ void content_store(struct scope *scope, int64_t project_id, struct bytes bytes,
     if (content_find(scope, project_id, content))
         return;
     store_get(scope, Q_content_insert,
-              IN(project_id, content->sha256, content->size, content->is_utf8), OUT(&content->id));
+              IN(project_id, content->sha256, content->size, content->is_utf8, content->holds_key),
+              OUT(&content->id));
     store_run(scope, Q_content_insert_bytes, IN(content->id, bytes));
 }
 

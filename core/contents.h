@@ -9,6 +9,7 @@ struct content {
     const char *sha256;
     int64_t size;
     bool is_utf8;
+    bool holds_key;
 };
 
 /* Hashes `bytes`, refusing more than a file may hold. Call it before taking the write lock. */

@@ -20,7 +20,8 @@ struct files {
 /* The columns of every query that gives files. */
 #define FILE_COLUMNS(f)                                                                            \
     OUT(&(f)->version_id, &(f)->path, &(f)->version, &(f)->written_at, &(f)->content.id,           \
-        &(f)->content.project_id, &(f)->content.sha256, &(f)->content.size, &(f)->content.is_utf8)
+        &(f)->content.project_id, &(f)->content.sha256, &(f)->content.size, &(f)->content.is_utf8, \
+        &(f)->content.holds_key)
 
 bool file_find(struct scope *scope, int64_t project_id, const char *path, struct file *file);
 

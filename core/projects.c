@@ -4,6 +4,8 @@
 
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
+#include "core/preview/events.h"
+#include "core/signals.h"
 #include "core/spool.h"
 #include "sql/store.h"
 
@@ -101,6 +103,8 @@ static const struct problem *withdraw(struct scope *scope, const char *name,
 {
     TRY(project_get(scope, name, project));
     store_run(scope, Q_link_delete_of_project, IN(project->id));
+    store_run(scope, Q_key_delete_viewers, IN(name));
+    signal_raise_on_commit(scope, topic_of_events(project->id));
     store_run(scope, Q_project_unname, IN(project->id));
     return NULL;
 }

@@ -11,6 +11,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
+#include "sql/store.h"
 
 enum {
     TOPIC_COUNTERS = 4093,
@@ -72,4 +73,14 @@ void signal_wait(const struct config *config, int64_t topic, uint32_t seen, int6
     if (timeout > 0)
         syscall(SYS_futex, counter_of(config, topic), FUTEX_WAIT, seen,
                 &(struct timespec){timeout / SECOND_MS, timeout % SECOND_MS * 1000000}, NULL, 0);
+}
+
+struct watch signal_watch(const struct config *config, int64_t topic)
+{
+    return (struct watch){topic, signal_read(config, topic), 0};
+}
+
+void signal_raise_on_commit(struct scope *scope, int64_t topic)
+{
+    store_after_commit(scope, signal_raise, topic);
 }

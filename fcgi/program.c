@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -12,26 +11,12 @@
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
 #include "core/pool.h"
+#include "fcgi/process.h"
 
 enum {
     STOP_GRACE_MS = 5000,
     STOP_POLL_MS = 5,
     USUAL_RETRY_SECONDS = 1
-};
-
-struct process {
-    const struct program *program;
-    const struct config *config; /* NULL if it could not be loaded */
-    enum web_server server;
-    int pool;
-    atomic_int in_flight;
-    atomic_bool stopping;
-};
-
-/* One thread's share of the process. */
-struct responder {
-    struct process *process;
-    struct store *store;
 };
 
 const struct problem *program_use_store(struct request *req)
@@ -96,48 +81,74 @@ static void drain(FCGX_Stream *in)
         continue;
 }
 
-static void answer(struct responder *responder, FCGX_Request *fcgi)
+static void finish(struct process *process, struct exchange *exchange)
 {
-    const struct process *process = responder->process;
+    waiting_release(process, &exchange->memo);
+    /* The input is drained, so libfcgi's lingering close would only cost three system calls. */
+    FCGX_Detach(&exchange->fcgi);
+    FCGX_Finish_r(&exchange->fcgi);
+    /* We never accept on it again, so a connection that the server asked to keep must close too. */
+    FCGX_Free(&exchange->fcgi, 1);
+    free(exchange);
+    process->in_flight--;
+}
+
+bool exchange_answer(struct responder *responder, struct exchange *exchange)
+{
+    struct process *process = responder->process;
     struct scope *scope = scope_new(NULL, process->config, NULL);
     struct request req;
     struct response res;
 
-    request_init(&req, scope, responder, fcgi);
+    request_init(&req, scope, responder, &exchange->fcgi, &exchange->memo);
     response_init(&res, scope);
     process->program->start_reply(&req, &res);
 
     const struct problem *problem =
         process->config ? process->program->dispatch(&req, &res) : unconfigured(scope);
+    bool reconnect = scope->store_failure;
 
     problem = store_outcome(scope, problem);
     if (problem)
         explain(process->program, &req, &res, problem);
-    drain(fcgi->in);
-    response_send(&res, &req, process->server);
+    drain(exchange->fcgi.in);
 
-    bool reconnect = scope->store_failure;
+    bool answered = problem || !res.waits;
 
+    exchange->watch = res.watch;
+    exchange->memo.resumed = true;
+    if (answered)
+        response_send(&res, &req, process->server);
     talloc_free(scope);
     if (reconnect)
         TALLOC_FREE(responder->store);
-    /* The input is drained, so libfcgi's lingering close would only cost three system calls. */
-    FCGX_Detach(fcgi);
-    FCGX_Finish_r(fcgi);
+    if (answered)
+        finish(process, exchange);
+    return answered;
+}
+
+/* NULL if the listening socket has failed. */
+static struct exchange *accept_exchange(void)
+{
+    struct exchange *exchange = must(calloc(1, sizeof(*exchange)));
+
+    FCGX_InitRequest(&exchange->fcgi, 0, 0);
+    if (FCGX_Accept_r(&exchange->fcgi) == 0)
+        return exchange;
+    free(exchange);
+    return NULL;
 }
 
 static void *respond(void *shared)
 {
     struct responder *responder = NEW(NULL, struct responder);
     struct process *process = shared;
-    FCGX_Request fcgi;
 
     responder->process = process;
-    FCGX_InitRequest(&fcgi, 0, 0);
-    while (!process->stopping && FCGX_Accept_r(&fcgi) == 0) {
+    for (struct exchange *exchange; !process->stopping && (exchange = accept_exchange());) {
         process->in_flight++;
-        answer(responder, &fcgi);
-        process->in_flight--;
+        if (!exchange_answer(responder, exchange))
+            waiting_hold(responder, exchange);
     }
     talloc_free(responder);
     kill(getpid(), SIGTERM);

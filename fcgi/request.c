@@ -27,9 +27,9 @@ static const char *variable_or_empty(const struct request *req, const char *name
 
 /* Each server decodes PATH_INFO in its own way, so only REQUEST_URI is read. */
 void request_init(struct request *req, struct scope *scope, struct responder *responder,
-                  FCGX_Request *fcgi)
+                  FCGX_Request *fcgi, struct memo *memo)
 {
-    *req = (struct request){.scope = scope, .responder = responder, .fcgi = fcgi};
+    *req = (struct request){.scope = scope, .responder = responder, .fcgi = fcgi, .memo = memo};
 
     const char *target = variable_or_empty(req, "REQUEST_URI");
     size_t path_length = strcspn(target, "?");

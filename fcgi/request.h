@@ -11,10 +11,19 @@ enum {
     REQUEST_MAX_PARAMS = 4
 };
 
+/* What a request keeps while it waits (fcgi/waiting.h). */
+struct memo {
+    bool resumed;
+    bool has_place;
+    int64_t deadline; /* set by waiting_limit() */
+    int64_t subject;  /* the handler's own: what the request is waiting on */
+};
+
 struct request {
     struct scope *scope;
     struct responder *responder;
     FCGX_Request *fcgi;
+    struct memo *memo;
     const char *method;
     const char *path;  /* as sent, still percent-encoded */
     const char *query; /* likewise, without the `?` */
@@ -33,7 +42,7 @@ struct request {
 };
 
 void request_init(struct request *req, struct scope *scope, struct responder *responder,
-                  FCGX_Request *fcgi);
+                  FCGX_Request *fcgi, struct memo *memo);
 
 /* A CGI variable, such as HTTP_IF_MATCH, or NULL. */
 const char *request_variable(const struct request *req, const char *name);

@@ -1,6 +1,7 @@
 /* The reply to a request. Nothing is sent until the handler has returned. */
 #pragma once
 
+#include "core/signals.h"
 #include "core/spool.h"
 #include "fcgi/request.h"
 
@@ -16,6 +17,8 @@ struct response {
     const char *type;
     const char *tag; /* the ETag, without quotes */
     struct copy body;
+    bool waits; /* then nothing is sent yet: see fcgi/waiting.h */
+    struct watch watch;
 };
 
 void response_init(struct response *res, struct scope *scope);

@@ -95,7 +95,7 @@ static const struct problem *read_json(struct request *req, int64_t limit, const
 
 const struct problem *router_read_body(const struct route *route, struct request *req)
 {
-    if (route->body == BODY_NONE || route->body == BODY_OWN)
+    if (route->body == BODY_NONE || route->body == BODY_OWN || req->memo->resumed)
         return NULL;
 
     const struct config *config = req->scope->config;

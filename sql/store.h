@@ -36,6 +36,10 @@ MUST_USE const struct problem *store_begin_read(struct scope *scope);
  *     return store_end(scope, change_things(scope)); */
 MUST_USE const struct problem *store_end(struct scope *scope, const struct problem *problem);
 
+/* Calls `action` once the outermost transaction has committed, and never if it does not. */
+void store_after_commit(struct scope *scope, void (*action)(const struct config *, int64_t),
+                        int64_t argument);
+
 /* The failure of a query if there was one, since it may have caused `problem`; else `problem`. */
 MUST_USE const struct problem *store_outcome(const struct scope *scope,
                                              const struct problem *problem);

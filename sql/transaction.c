@@ -1,7 +1,23 @@
 #include <assert.h>
 
 #include "core/base/clock.h"
+#include "core/base/memory.h"
 #include "sql/connection.h"
+
+struct after_commit {
+    void (*action)(const struct config *, int64_t);
+    int64_t argument;
+    struct after_commit *next;
+};
+
+void store_after_commit(struct scope *scope, void (*action)(const struct config *, int64_t),
+                        int64_t argument)
+{
+    struct after_commit *entry = NEW(scope, struct after_commit);
+
+    *entry = (struct after_commit){action, argument, scope->after_commit};
+    scope->after_commit = entry;
+}
 
 const struct problem *store_outcome(const struct scope *scope, const struct problem *problem)
 {
@@ -65,5 +81,9 @@ const struct problem *store_end(struct scope *scope, const struct problem *probl
     if (store->writing)
         connection_unlock(store);
     store->writing = false;
-    return store_outcome(scope, problem);
+    problem = store_outcome(scope, problem);
+    for (struct after_commit *entry = scope->after_commit; entry && !problem; entry = entry->next)
+        entry->action(scope->config, entry->argument);
+    scope->after_commit = NULL;
+    return problem;
 }

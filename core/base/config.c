@@ -61,6 +61,8 @@ static const struct problem *build(const void *ctx, const char *path, const char
                                      (char *)config + setting->offset)));
     }
     TRY(check_bounds(config));
+    if (config->preview_subdomains)
+        TRY(sites_add_subdomains(config));
     TRY(sites_check(config, config));
     config->framers = sites_framers(config, config);
     *built = config;

@@ -9,6 +9,7 @@ struct scope {
     struct store *store;
     int64_t now; /* set at the start, and again when a write transaction begins */
     const struct problem *store_failure; /* see sql/store.h */
+    struct after_commit *after_commit;
 };
 
 struct scope *scope_new(const void *ctx, const struct config *config, struct store *store);

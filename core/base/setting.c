@@ -143,6 +143,3 @@ const struct setting settings[] = {
 };
 
 const size_t setting_count = COUNT(settings);
-
-/* Keeps the reader of a type that no setting has yet. */
-setting_reader *const boolean_reader = read_BOOLEAN;

@@ -1,5 +1,7 @@
 #include "core/base/sites.h"
 
+#include "core/base/memory.h"
+
 #define UNSAFE(ctx, ...) problem_new(ctx, PROBLEM_INVALID, "unsafe_origin", __VA_ARGS__)
 
 const struct origin *sites_preview(const struct config *config, size_t index)
@@ -8,6 +10,17 @@ const struct origin *sites_preview(const struct config *config, size_t index)
         return &config->preview_origin;
     return index <= config->preview_aliases.count ? &config->preview_aliases.items[index - 1]
                                                   : NULL;
+}
+
+/* The origin of the host `label` + `host`, on the scheme and port of `like`. */
+static const struct problem *origin_under(const void *ctx, const struct origin *like,
+                                          const char *label, const char *host,
+                                          struct origin *origin)
+{
+    return origin_parse(
+        ctx,
+        text_format(ctx, "http%s://%s%s:%d", like->secure ? "s" : "", label, host, (int)like->port),
+        origin);
 }
 
 /* The app origin, then the trusted ones; NULL past the last. */
@@ -66,6 +79,10 @@ const struct problem *sites_check(const void *ctx, const struct config *config)
 
     for (size_t i = 0; (page = framer(config, i)); i++)
         TRY(check_origin(ctx, page));
+    for (size_t i = 0; i < config->preview_cdns.count; i++)
+        TRY(check_origin(ctx, &config->preview_cdns.items[i]));
+    for (size_t i = 0; i < config->preview_font_hosts.count; i++)
+        TRY(check_origin(ctx, &config->preview_font_hosts.items[i]));
     for (size_t i = 0; (preview = sites_preview(config, i)); i++) {
         TRY(check_origin(ctx, preview));
         if (preview->secure != config->preview_origin.secure ||
@@ -77,6 +94,22 @@ const struct problem *sites_check(const void *ctx, const struct config *config)
                 TRY(check_apart(ctx, page, preview));
     }
     return check_apart(ctx, &config->app_origin, &config->preview_origin);
+}
+
+const struct problem *sites_add_subdomains(struct config *config)
+{
+    struct origins *aliases = &config->preview_aliases;
+
+    for (size_t i = 0, given = 1 + aliases->count; i < given; i++) {
+        struct origin parent = *sites_preview(config, i);
+        struct origin wildcard;
+
+        if (parent.wildcard || origin_is_address(&parent))
+            continue;
+        TRY(origin_under(config, &parent, "*.", parent.host, &wildcard));
+        APPEND(config, aliases->items, aliases->count, wildcard);
+    }
+    return NULL;
 }
 
 const char *sites_framers(const void *ctx, const struct config *config)
@@ -115,11 +148,7 @@ const char *sites_preview_at(const void *ctx, const struct config *config, const
         if (!preview->wildcard && text_equal(host, preview->host))
             return preview->text;
         if (preview->wildcard && host_is_subdomain(host, preview->host) &&
-            !origin_parse(ctx,
-                          text_format(ctx, "http%s://%s:%d", preview->secure ? "s" : "", host,
-                                      (int)preview->port),
-                          &asked) &&
-            !asked.wildcard)
+            !origin_under(ctx, preview, "", host, &asked) && !asked.wildcard)
             return asked.text;
     }
     return NULL;

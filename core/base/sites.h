@@ -6,6 +6,9 @@
 /* Refuses origins with which the sandbox would not hold, and says why. */
 MUST_USE const struct problem *sites_check(const void *ctx, const struct config *config);
 
+/* Adds a wildcard alias under each preview origin that is a name. */
+MUST_USE const struct problem *sites_add_subdomains(struct config *config);
+
 /* The app and trusted origins, as CSP sources. */
 const char *sites_framers(const void *ctx, const struct config *config);
 

@@ -6,12 +6,16 @@
 #include "core/base/fields.h"
 #include "core/base/memory.h"
 #include "core/paths.h"
+#include "core/preview/placement.h"
+#include "core/preview/ports.h"
+#include "core/preview/publish.h"
+#include "core/preview/secrets.h"
 #include "sql/store.h"
 
 #define LINK_COLUMNS(l)                                                                            \
     OUT(&(l)->claims.link_id, &(l)->claims.project_id, &(l)->claims.port, &(l)->claims.revision,   \
         &(l)->claims.deadline, &(l)->claims.key_id, &(l)->path, &(l)->creator_id,                  \
-        &(l)->created_at, &(l)->ttl, &(l)->expires_at)
+        &(l)->created_at, &(l)->ttl, &(l)->expires_at, &(l)->origin)
 
 static int64_t earlier(int64_t a, int64_t b)
 {
@@ -30,52 +34,101 @@ static const struct problem *read_ttl(struct scope *scope, int64_t seconds, int6
 
 static const struct problem *add_urls(struct scope *scope, struct link *link)
 {
-    const char *origin = scope->config->preview_origin.text;
-    const char *page = url_encode_path(scope, path_base_name(link->path));
+    const char *page =
+        url_encode_path(scope, link->claims.port ? link->path : path_base_name(link->path));
     const char *token;
 
     TRY(token_sign(scope, &link->claims, &token));
-    link->url = CONCAT(scope, origin, LINK_RELAY_PREFIX, token, "/", page);
-    link->content_url = CONCAT(scope, origin, LINK_CONTENT_PREFIX, token, "/", page);
+    link->url = CONCAT(scope, link->origin, LINK_RELAY_PREFIX, token, "/", page);
+    link->content_url = CONCAT(scope, link->origin, LINK_CONTENT_PREFIX, token, "/", page);
     return NULL;
 }
 
-/* A viewer sees only the links that it made. */
+static const struct problem *not_found(const void *ctx)
+{
+    return problem_new(ctx, PROBLEM_NOT_FOUND, "link_not_found",
+                       "The link has expired, was revoked, or never existed. Mint a new one.");
+}
+
 static const struct problem *get_live(struct scope *scope, const struct project *project,
-                                      const struct key *caller, const char *id, struct link *link)
+                                      const char *id, struct link *link)
 {
     int64_t number;
 
     if (id_parse(id, &number) &&
-        store_get(scope, Q_link_by_id, IN(project->id, number, scope->now), LINK_COLUMNS(link)) &&
-        (!(caller->role & ROLE_VIEWER) || link->creator_id == caller->id))
+        store_get(scope, Q_link_by_id, IN(project->id, number, scope->now), LINK_COLUMNS(link)))
         return add_urls(scope, link);
-    return problem_new(scope, PROBLEM_NOT_FOUND, "link_not_found",
-                       "The link has expired, was revoked, or never existed. Mint a new one.");
+    return not_found(scope);
+}
+
+/* Brings `expiry` forward to the key's own, checking that the key has not just been revoked. */
+static const struct problem *end_with_key(struct scope *scope, int64_t key_id, int64_t *expiry)
+{
+    struct key key;
+
+    if (!key_find(scope, key_id, &key))
+        return problem_new(scope, PROBLEM_UNAUTHENTICATED, "invalid_key", "The key was revoked.");
+    if (key.expires_at)
+        *expiry = earlier(*expiry, key.expires_at);
+    return NULL;
+}
+
+static const struct problem *find_file(struct scope *scope, const struct project *project,
+                                       const struct link_order *order, struct file *file)
+{
+    const char *path;
+
+    if (order->creator->role & ROLE_VIEWER)
+        return problem_new(scope, PROBLEM_FORBIDDEN, "role_not_allowed",
+                           "A viewer token can link only to a port.");
+    TRY(path_clean(scope, order->path, &path));
+    TRY(file_get(scope, project, path, order->version, file));
+    if (secrets_include(file))
+        return problem_new(scope, PROBLEM_FORBIDDEN, "never_served",
+                           "%s is a private key or a .env file, or holds one. Those are never "
+                           "served.",
+                           path);
+    return NULL;
+}
+
+static const struct problem *find_rev(struct scope *scope, const struct project *project,
+                                      const struct link_order *order, struct rev *rev)
+{
+    int64_t next_at;
+
+    TRY(publish_catch_up(scope, project->id, &next_at));
+    if (order->port != SNIPPET_PORT)
+        TRY(port_get_rev(scope, project->id, order->port, rev));
+    if (order->version &&
+        (!rev_load(scope, project->id, order->port, order->version, rev) || rev->pending))
+        return problem_new(
+            scope, PROBLEM_NOT_FOUND, "rev_not_found",
+            "That rev is not published yet, or is gone. Leave \"rev\" out to get the "
+            "current one.");
+    return NULL;
 }
 
 static const struct problem *mint(struct scope *scope, const struct link_order *order, int64_t ttl,
                                   struct link *link)
 {
-    int64_t deadline = scope->now + scope->config->link_max_ttl;
+    int64_t expires_at = scope->now + ttl;
     struct project project;
-    struct key creator;
-    struct file file;
-    const char *path;
+    struct file file = {0};
+    struct rev rev = {0};
+    const char *origin;
     int64_t id = 0;
 
-    if (!key_find(scope, order->creator->id, &creator))
-        return problem_new(scope, PROBLEM_UNAUTHENTICATED, "invalid_key", "The key was revoked.");
-    if (creator.expires_at)
-        deadline = earlier(deadline, creator.expires_at);
-    TRY(path_clean(scope, order->path, &path));
+    TRY(end_with_key(scope, order->creator->id, &expires_at));
     TRY(project_get(scope, order->project, &project));
-    TRY(file_get(scope, &project, path, order->version, &file));
+    TRY(order->port ? find_rev(scope, &project, order, &rev)
+                    : find_file(scope, &project, order, &file));
+    TRY(placement_of_link(scope, scope->config, order->origin, project.id, order->port, &origin));
     store_get(scope, Q_link_insert,
-              IN(id_new(scope->now), project.id, file.version_id, 0, 0, creator.id, scope->now, ttl,
-                 earlier(scope->now + ttl, deadline), deadline),
+              IN(id_new(scope->now), project.id, file.version_id, rev.port, rev.number,
+                 order->creator->id, scope->now, ttl, expires_at,
+                 scope->now + scope->config->link_max_ttl, origin),
               OUT(&id));
-    return get_live(scope, &project, &creator, id_format(scope, id), link);
+    return get_live(scope, &project, id_format(scope, id), link);
 }
 
 const struct problem *link_mint(struct scope *scope, const struct link_order *order,
@@ -111,20 +164,35 @@ const struct problem *link_list(struct scope *scope, const char *name, struct pa
     return NULL;
 }
 
+static const struct problem *take_over(struct scope *scope, const struct key *viewer,
+                                       struct link *link)
+{
+    struct key holder;
+
+    if (!key_find(scope, link->creator_id, &holder) || !(holder.role & ROLE_VIEWER) ||
+        link->claims.port == SNIPPET_PORT)
+        return not_found(scope);
+    link->creator_id = viewer->id;
+    return NULL;
+}
+
 static const struct problem *renew(struct scope *scope, const char *name, const struct key *caller,
                                    const char *id, int64_t seconds, struct link *link)
 {
     struct project project;
 
     TRY(project_get(scope, name, &project));
-    TRY(get_live(scope, &project, caller, id, link));
+    TRY(get_live(scope, &project, id, link));
+    if (caller->role & ROLE_VIEWER)
+        TRY(take_over(scope, caller, link));
 
     int64_t ttl = link->ttl;
 
     TRY(read_ttl(scope, seconds, &ttl));
     if (scope->now + ttl > link->expires_at)
         link->expires_at = earlier(scope->now + ttl, link->claims.deadline);
-    store_run(scope, Q_link_set_expiry, IN(link->claims.link_id, link->expires_at));
+    TRY(end_with_key(scope, link->creator_id, &link->expires_at));
+    store_run(scope, Q_link_renew, IN(link->claims.link_id, link->expires_at, link->creator_id));
     return NULL;
 }
 
@@ -142,7 +210,9 @@ static const struct problem *revoke(struct scope *scope, const char *name, const
     struct link link = {0};
 
     TRY(project_get(scope, name, &project));
-    TRY(get_live(scope, &project, caller, id, &link));
+    TRY(get_live(scope, &project, id, &link));
+    if (caller->role & ROLE_VIEWER && link.creator_id != caller->id)
+        return not_found(scope);
     store_run(scope, Q_link_delete, IN(link.claims.link_id));
     return NULL;
 }
@@ -158,5 +228,6 @@ const struct problem *link_sweep(struct scope *scope)
 {
     TRY(store_begin(scope));
     store_run(scope, Q_link_delete_expired, IN(scope->now));
-    return store_end(scope, NULL);
+    TRY(store_end(scope, NULL));
+    return port_sweep(scope);
 }

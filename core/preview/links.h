@@ -15,6 +15,7 @@ struct link {
     int64_t created_at;
     int64_t ttl;
     int64_t expires_at;
+    const char *origin;
     const char *url;
     const char *content_url;
 };
@@ -27,12 +28,14 @@ struct links {
 struct link_order {
     const char *project;
     const struct key *creator;
-    const char *path;
-    int64_t version; /* 0 for the current one */
-    int64_t ttl;     /* in seconds, or TTL_UNSET */
+    const char *path;   /* for a file */
+    int64_t port;       /* for a rev */
+    const char *origin; /* one of the preview origins; NULL for the first */
+    int64_t version;    /* the version or the rev; 0 for the current one */
+    int64_t ttl;        /* in seconds, or TTL_UNSET */
 };
 
-/* A link never outlives the key that made it. */
+/* A link never outlives the key that holds it. A viewer can link only to revs. */
 MUST_USE const struct problem *link_mint(struct scope *scope, const struct link_order *order,
                                          struct link *link);
 
@@ -41,7 +44,8 @@ MUST_USE const struct problem *link_list(struct scope *scope, const char *projec
                                          struct page *page, struct links *links);
 
 /* Moves the expiry of a live link to `ttl` seconds from now, or by its own ttl, but never earlier,
- * and never past its deadline. Its address stays the same. */
+ * and never past its deadline. Its address stays the same. A viewer that renews another
+ * viewer token's link takes it over, so that a page can change tokens without reloading. */
 MUST_USE const struct problem *link_renew(struct scope *scope, const char *project,
                                           const struct key *caller, const char *id, int64_t ttl,
                                           struct link *link);
@@ -49,4 +53,5 @@ MUST_USE const struct problem *link_renew(struct scope *scope, const char *proje
 MUST_USE const struct problem *link_revoke(struct scope *scope, const char *project,
                                            const struct key *caller, const char *id);
 
+/* Removes expired links, and then the revs that only they kept. */
 MUST_USE const struct problem *link_sweep(struct scope *scope);

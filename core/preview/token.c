@@ -20,7 +20,7 @@ static const struct {
     size_t width;
 } layout[] = {
     {offsetof(struct claims, key_id), 2},   {offsetof(struct claims, project_id), 8},
-    {offsetof(struct claims, port), 2},     {offsetof(struct claims, revision), 6},
+    {offsetof(struct claims, port), 3},     {offsetof(struct claims, revision), 5},
     {offsetof(struct claims, deadline), 6}, {offsetof(struct claims, link_id), 8},
 };
 

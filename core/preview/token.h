@@ -1,7 +1,7 @@
 /* The signed part of a link: 86 characters of base64url, one path segment.
  *
- * It holds, big-endian: link key id (2 bytes), project id (8), port (2; 0 for a file), version or
- * rev (6), deadline (6), link id (8), and an HMAC-SHA-256 of those 32 bytes. */
+ * It holds, big-endian: link key id (2 bytes), project id (8), port (3; 0 for a file), version or
+ * rev (5), deadline (6), link id (8), and an HMAC-SHA-256 of those 32 bytes. */
 #pragma once
 
 #include "core/base/scope.h"

@@ -3,6 +3,7 @@
 #include "core/base/crypto.h"
 #include "core/base/fields.h"
 #include "core/preview/links.h"
+#include "core/preview/revs.h"
 
 static struct json *link_to_json(const void *ctx, const struct link *link)
 {
@@ -14,20 +15,36 @@ static struct json *link_to_json(const void *ctx, const struct link *link)
     JSON_SET(json, "expires_at", json_of_time(json, link->expires_at));
     JSON_SET(json, "renewable_until", json_of_time(json, link->claims.deadline));
     JSON_SET(json, "path", link->path);
-    JSON_SET(json, "version", link->claims.revision);
+    if (link->claims.port)
+        JSON_SET(json, "port", link->claims.port);
+    JSON_SET(json, link->claims.port ? "rev" : "version", link->claims.revision);
     JSON_SET(json, "created_at", json_of_time(json, link->created_at));
     JSON_SET(json, "created_by", id_format(json, link->creator_id));
     return json;
 }
 
+static const struct problem *read_link_order(struct request *req, struct link_order *order)
+{
+    const struct json *port = json_get(req->json, "port");
+    bool to_port = port && port->type != JSON_NULL;
+
+    *order = (struct link_order){.project = req->project, .creator = &req->key, .ttl = TTL_UNSET};
+    TRY(fields_read(req->scope, req->json,
+                    FIELDS(OPTIONAL("path", &order->path), OPTIONAL("port", &order->port),
+                           OPTIONAL(to_port ? "rev" : "version", &order->version),
+                           OPTIONAL("ttl", &order->ttl), OPTIONAL("origin", &order->origin))));
+    if (to_port == (order->path != NULL))
+        return problem_new(req->scope, PROBLEM_INVALID, to_port ? "invalid_field" : "missing_field",
+                           "Give either \"path\", to link to a file, or \"port\".");
+    return to_port ? field_check_range(req->scope, "port", order->port, 1, LAST_PORT) : NULL;
+}
+
 const struct problem *links_create(struct request *req, struct response *res)
 {
-    struct link_order order = {.project = req->project, .creator = &req->key, .ttl = TTL_UNSET};
+    struct link_order order;
     struct link link;
 
-    TRY(fields_read(req->scope, req->json,
-                    FIELDS(REQUIRED("path", &order.path), OPTIONAL("version", &order.version),
-                           OPTIONAL("ttl", &order.ttl))));
+    TRY(read_link_order(req, &order));
     TRY(link_mint(req->scope, &order, &link));
     return respond_json(res, 201, link_to_json(req->scope, &link));
 }

@@ -29,10 +29,30 @@ const struct route api_routes[] = {
     {"POST",   P "/batch",                 MAY_WRITE,      BODY_BATCH, batch_post},
     {"PUT",    P "/content/{sha256}",      MAY_WRITE,      BODY_FILE,  batch_stage},
 
-    {"POST",   P "/links",                 MAY_WRITE,      BODY_JSON,  links_create},
+    {"POST",   P "/links",                 MAY_VIEW,       BODY_JSON,  links_create},
     {"GET",    P "/links",                 MAY_WRITE,      BODY_NONE,  links_list},
-    {"POST",   P "/links/{id}/renew",      MAY_WRITE,      BODY_JSON,  links_renew},
-    {"DELETE", P "/links/{id}",            MAY_WRITE,      BODY_NONE,  links_revoke},
+    {"POST",   P "/links/{id}/renew",      MAY_VIEW,       BODY_JSON,  links_renew},
+    {"DELETE", P "/links/{id}",            MAY_VIEW,       BODY_NONE,  links_revoke},
+
+    {"GET",    P "/ports",                 MAY_VIEW,       BODY_NONE,  ports_list},
+    {"POST",   P "/ports",                 MAY_WRITE,      BODY_JSON,  ports_serve},
+    {"PUT",    P "/ports/{port}",          MAY_WRITE,      BODY_JSON,  ports_serve},
+    {"GET",    P "/ports/{port}",          MAY_VIEW,       BODY_NONE,  ports_get},
+    {"DELETE", P "/ports/{port}",          MAY_WRITE,      BODY_NONE,  ports_stop},
+    {"GET",    P "/ports/{port}/manifest", MAY_VIEW,       BODY_NONE,  ports_manifest},
+    {"GET",    P "/ports/{port}/logs",     MAY_WRITE,      BODY_NONE,  ports_logs},
+    {"POST",   P "/ports/{port}/logs",     MAY_HOST,       BODY_JSON,  ports_report},
+    {"GET",    P "/events",                MAY_VIEW,       BODY_NONE,  events_get},
+    {"DELETE", P "/hosts/{client}",        MAY_HOST,       BODY_NONE,  hosts_leave},
+
+    {"POST",   P "/run-js",                MAY_WRITE,      BODY_JSON,  snippets_run},
+    {"POST",   P "/runs/{id}/claim",       MAY_HOST,       BODY_JSON,  snippets_claim},
+    {"POST",   P "/runs/{id}/result",      MAY_HOST,       BODY_JSON,  snippets_finish},
+
+    {"POST",   P "/viewer-tokens",         MAY_WRITE,      BODY_JSON,  viewers_create},
+    {"DELETE", P "/viewer-tokens/{id}",    MAY_WRITE,      BODY_NONE,  viewers_revoke},
+    {"POST",   P "/viewer-session",        MAY_VIEW,       BODY_JSON,  viewers_session},
+    {"GET",    "/static/saferoom.js",      NO_KEY,         BODY_NONE,  script_get},
 
 #include "handlers/api/errors.routes"
 #include "handlers/api/diagnoses.routes"

@@ -33,6 +33,7 @@ CREATE TABLE contents (
     sha256       TEXT NOT NULL,
     size         INTEGER NOT NULL,
     is_utf8      INTEGER NOT NULL,
+    holds_key    INTEGER NOT NULL, -- a private key, which no preview serves
     staged_until INTEGER, -- kept until then, though no version uses it
     UNIQUE (project_id, sha256)
 ) STRICT;
@@ -97,6 +98,7 @@ CREATE TABLE links (
     version_id  INTEGER REFERENCES versions ON DELETE CASCADE, -- for a file
     port        INTEGER,                                       -- for a port, with `rev`
     rev         INTEGER,
+    origin      TEXT NOT NULL,
     creator_id  INTEGER NOT NULL REFERENCES keys ON DELETE CASCADE,
     link_key_id INTEGER NOT NULL REFERENCES link_keys,
     created_at  INTEGER NOT NULL,

@@ -1,8 +1,9 @@
 -- name: content_by_hash
-SELECT id, size, is_utf8 FROM contents WHERE project_id = ?1 AND sha256 = ?2;
+SELECT id, size, is_utf8, holds_key FROM contents WHERE project_id = ?1 AND sha256 = ?2;
 
 -- name: content_insert
-INSERT INTO contents (project_id, sha256, size, is_utf8) VALUES (?1, ?2, ?3, ?4) RETURNING id;
+INSERT INTO contents (project_id, sha256, size, is_utf8, holds_key) VALUES (?1, ?2, ?3, ?4, ?5)
+RETURNING id;
 
 -- name: content_insert_bytes
 INSERT INTO content_bytes (content_id, data) VALUES (?1, ?2);

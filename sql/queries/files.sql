@@ -1,21 +1,25 @@
 -- name: file_current
-SELECT v.id, v.path, v.version, v.created_at, c.id, c.project_id, c.sha256, c.size, c.is_utf8
+SELECT v.id, v.path, v.version, v.created_at, c.id, c.project_id, c.sha256, c.size, c.is_utf8,
+       c.holds_key
 FROM versions v JOIN contents c ON c.id = v.content_id
 WHERE v.project_id = ?1 AND v.path = ?2 AND v.until_change IS NULL;
 
 -- name: file_version
-SELECT v.id, v.path, v.version, v.created_at, c.id, c.project_id, c.sha256, c.size, c.is_utf8
+SELECT v.id, v.path, v.version, v.created_at, c.id, c.project_id, c.sha256, c.size, c.is_utf8,
+       c.holds_key
 FROM versions v JOIN contents c ON c.id = v.content_id
 WHERE v.project_id = ?1 AND v.path = ?2 AND v.version = ?3 AND v.deleted = 0;
 
 -- name: file_list
-SELECT v.id, v.path, v.version, v.created_at, c.id, c.project_id, c.sha256, c.size, c.is_utf8
+SELECT v.id, v.path, v.version, v.created_at, c.id, c.project_id, c.sha256, c.size, c.is_utf8,
+       c.holds_key
 FROM versions v JOIN contents c ON c.id = v.content_id
 WHERE v.project_id = ?1 AND v.path > ?2 AND v.path < ?3 AND v.until_change IS NULL
 ORDER BY v.path LIMIT ?4;
 
 -- name: file_list_versions
-SELECT v.id, v.path, v.version, v.created_at, c.id, c.project_id, c.sha256, c.size, c.is_utf8
+SELECT v.id, v.path, v.version, v.created_at, c.id, c.project_id, c.sha256, c.size, c.is_utf8,
+       c.holds_key
 FROM versions v JOIN contents c ON c.id = v.content_id
 WHERE v.project_id = ?1 AND v.path = ?2 AND v.version < ?3 AND v.deleted = 0
 ORDER BY v.version DESC LIMIT ?4;

@@ -20,3 +20,6 @@ DELETE FROM keys WHERE id = ?1;
 
 -- name: key_delete_expired
 DELETE FROM keys WHERE id IN (SELECT id FROM keys WHERE expires_at < ?1 LIMIT 1000);
+
+-- name: key_delete_viewers
+DELETE FROM keys WHERE parent_id IS NOT NULL AND projects = ?1;

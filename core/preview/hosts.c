@@ -1,0 +1,53 @@
+#include "core/preview/hosts.h"
+
+#include <string.h>
+
+#include "core/preview/events.h"
+#include "core/projects.h"
+#include "core/signals.h"
+#include "sql/store.h"
+
+/* A row is written with the longer margin, and is good enough while it has the shorter, so that a
+ * host that polls quickly does not write each time. */
+enum {
+    MARGIN_MS = 3000,
+    WRITTEN_MARGIN_MS = 6000,
+    MAX_CLIENT_LENGTH = 64
+};
+
+const struct problem *host_arrive(struct scope *scope, const struct host *host, int64_t wait_ms)
+{
+    size_t length = strspn(host->client, "abcdefghijklmnopqrstuvwxyz0123456789-");
+    int64_t until = scope->now + wait_ms;
+    struct key key;
+
+    if (length > MAX_CLIENT_LENGTH || host->client[length])
+        return problem_new(scope, PROBLEM_INVALID, "invalid_query",
+                           "\"client\" must be up to 64 of a-z, 0-9 and dash.");
+    if (store_get(scope, Q_host_is_noted,
+                  IN(host->project_id, host->client, host->key->id, host->port, until + MARGIN_MS),
+                  NULL))
+        return NULL;
+    TRY(store_begin_unsynced(scope));
+    if (key_find(scope, host->key->id, &key))
+        store_run(
+            scope, Q_host_note,
+            IN(host->project_id, host->client, key.id, host->port, until + WRITTEN_MARGIN_MS));
+    return store_end(scope, NULL);
+}
+
+const struct problem *host_leave(struct scope *scope, const char *name, const char *client)
+{
+    struct project project;
+
+    TRY(project_get(scope, name, &project));
+    TRY(store_begin_unsynced(scope));
+    store_run(scope, Q_host_delete, IN(project.id, client));
+    signal_raise_on_commit(scope, topic_of_reports(project.id));
+    return store_end(scope, NULL);
+}
+
+bool host_is_present(struct scope *scope, int64_t project_id, int64_t port)
+{
+    return store_get(scope, Q_host_any, IN(project_id, port, scope->now), NULL);
+}

@@ -1,0 +1,39 @@
+/* What the files that run a FastCGI process share. Handlers do not include this. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "fcgi/program.h"
+
+struct process {
+    const struct program *program;
+    const struct config *config; /* NULL if it could not be loaded */
+    enum web_server server;
+    int pool;
+    atomic_int in_flight;
+    atomic_bool stopping;
+};
+
+/* One thread's share of the process. */
+struct responder {
+    struct process *process;
+    struct store *store;
+};
+
+/* A request, from when it is accepted until it is answered. It can pass between threads. */
+struct exchange {
+    FCGX_Request fcgi;
+    struct memo memo;
+    struct watch watch;
+    struct exchange *next;
+};
+
+/* Dispatches the request, and answers and frees it, or returns false if it is to wait. */
+bool exchange_answer(struct responder *responder, struct exchange *exchange);
+
+/* Sees a waiting request through to its answer: here under mod_fcgid, else on the parking thread.
+ */
+void waiting_hold(struct responder *responder, struct exchange *exchange);
+
+/* Gives up the request's place, if it has one. */
+void waiting_release(struct process *process, struct memo *memo);

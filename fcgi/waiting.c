@@ -1,0 +1,201 @@
+#include "fcgi/waiting.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "core/base/clock.h"
+#include "core/base/memory.h"
+#include "fcgi/process.h"
+
+/* How soon a waiter notices that its process is stopping. */
+enum {
+    LONGEST_SLEEP_MS = 500
+};
+
+/* Under mod_fcgid, a place is a locked byte of a file that all the processes open. */
+static int places_fd = -1;
+
+static struct {
+    pthread_mutex_t lock;
+    bool started;
+    struct exchange *arrivals;
+    int64_t wakes_at;
+    atomic_long places_taken;
+} parking = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static bool lock_place(off_t first, off_t count, short type)
+{
+    return fcntl(places_fd, F_OFD_SETLK,
+                 &(struct flock){.l_type = type, .l_start = first, .l_len = count}) == 0;
+}
+
+static int64_t share_of(enum waiter waiter, int64_t places)
+{
+    return waiter == WAITER_AGENT ? places : places * 3 / 4;
+}
+
+static bool take_process_place(struct scope *scope, enum waiter waiter)
+{
+    int64_t places = scope->config->server_processes / 2;
+
+    if (places_fd < 0)
+        places_fd = open(CONCAT(scope, scope->config->data_dir, "/waiters"),
+                         O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    /* Agents start from the far end, which viewers never reach. */
+    for (int64_t i = 0; i < share_of(waiter, places); i++)
+        if (lock_place(waiter == WAITER_AGENT ? places - 1 - i : i, 1, F_WRLCK))
+            return true;
+    return false;
+}
+
+/* A parked request costs a descriptor here. In lighttpd, whose limit we inherit, it costs two, and
+ * lighttpd takes a third as many connections as it has descriptors. A quarter leaves
+ * room for other requests. */
+static bool take_parking_place(enum waiter waiter)
+{
+    struct rlimit descriptors = {0};
+
+    getrlimit(RLIMIT_NOFILE, &descriptors);
+
+    int64_t places =
+        (descriptors.rlim_cur > INT32_MAX ? INT32_MAX : (int64_t)descriptors.rlim_cur) / 4;
+
+    if (++parking.places_taken <= share_of(waiter, places))
+        return true;
+    parking.places_taken--;
+    return false;
+}
+
+bool waiting_allowed(struct request *req, enum waiter waiter)
+{
+    const struct process *process = req->responder->process;
+
+    if (process->stopping)
+        return false;
+    if (!req->memo->has_place)
+        req->memo->has_place = process->server == SERVER_APACHE
+                                   ? take_process_place(req->scope, waiter)
+                                   : take_parking_place(waiter);
+    return req->memo->has_place;
+}
+
+void waiting_release(struct process *process, struct memo *memo)
+{
+    if (memo->has_place && process->server == SERVER_APACHE)
+        lock_place(0, 0, F_UNLCK);
+    else if (memo->has_place)
+        parking.places_taken--;
+    memo->has_place = false;
+}
+
+static int64_t sooner(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+const struct problem *waiting_limit(struct request *req, int64_t wait_ms)
+{
+    if (wait_ms < 0)
+        return problem_new(req->scope, PROBLEM_INVALID, "invalid_field",
+                           "\"wait_ms\" cannot be negative.");
+    if (!req->memo->resumed)
+        req->memo->deadline = req->scope->now + sooner(wait_ms, LONGEST_WAIT_MS);
+    return NULL;
+}
+
+const struct problem *respond_later(const struct request *req, struct response *res,
+                                    struct watch watch)
+{
+    res->waits = true;
+    res->watch = watch;
+    res->watch.until = sooner(watch.until, req->memo->deadline);
+    return NULL;
+}
+
+static bool is_over(const struct process *process, const struct watch *watch, int64_t now)
+{
+    return process->stopping || now >= watch->until ||
+           signal_read(process->config, watch->topic) != watch->seen;
+}
+
+/* Answers those whose wait is over. Returns when the first of the others is due. */
+static int64_t attend(struct responder *responder, struct exchange **parked)
+{
+    int64_t now = clock_now();
+    int64_t due = now + LONGEST_SLEEP_MS;
+
+    for (struct exchange **link = parked; *link;) {
+        struct exchange *exchange = *link;
+        struct exchange *next = exchange->next;
+
+        if (is_over(responder->process, &exchange->watch, now) &&
+            exchange_answer(responder, exchange)) {
+            *link = next;
+        } else {
+            due = sooner(due, exchange->watch.until);
+            link = &exchange->next;
+        }
+    }
+    return due;
+}
+
+static void *run_parking(void *process)
+{
+    struct responder *responder = NEW(NULL, struct responder);
+    const struct config *config = ((struct process *)process)->config;
+    struct exchange *parked = NULL;
+
+    responder->process = process;
+    for (;;) {
+        uint32_t seen = signal_read(config, SIGNAL_ANY);
+        int64_t due = attend(responder, &parked);
+
+        pthread_mutex_lock(&parking.lock);
+        for (struct exchange *arrival; (arrival = parking.arrivals); due = 0) {
+            parking.arrivals = arrival->next;
+            arrival->next = parked;
+            parked = arrival;
+        }
+        parking.wakes_at = due;
+        pthread_mutex_unlock(&parking.lock);
+        signal_wait(config, SIGNAL_ANY, seen, due - clock_now());
+    }
+    return NULL;
+}
+
+static void park(struct process *process, struct exchange *exchange)
+{
+    struct watch watch = exchange->watch;
+    pthread_t thread;
+
+    pthread_mutex_lock(&parking.lock);
+    if (!parking.started && pthread_create(&thread, NULL, run_parking, process) != 0)
+        abort();
+    parking.started = true;
+    exchange->next = parking.arrivals;
+    parking.arrivals = exchange;
+
+    bool urgent = is_over(process, &watch, parking.wakes_at);
+
+    pthread_mutex_unlock(&parking.lock);
+    if (urgent)
+        signal_raise(process->config, SIGNAL_ANY);
+}
+
+void waiting_hold(struct responder *responder, struct exchange *exchange)
+{
+    struct process *process = responder->process;
+    const struct watch *watch = &exchange->watch;
+
+    if (process->server == SERVER_LIGHTTPD) {
+        park(process, exchange);
+        return;
+    }
+    do {
+        while (!is_over(process, watch, clock_now()))
+            signal_wait(process->config, watch->topic, watch->seen,
+                        sooner(watch->until - clock_now(), LONGEST_SLEEP_MS));
+    } while (!exchange_answer(responder, exchange));
+}

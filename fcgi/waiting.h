@@ -1,0 +1,32 @@
+/* Requests that wait for news. The handler says what for, and runs again when it may have come:
+ *
+ *     if (nothing_yet && waiting_allowed(req, WAITER_VIEWER))
+ *         return respond_later(req, res, watch);
+ *
+ * The request is dispatched afresh, key and all, but without its body. Only req->memo carries over.
+ * Under lighttpd it is parked and has no thread. Under mod_fcgid it holds a process, so all waiters
+ * together get at most half the pool. */
+#pragma once
+
+#include "fcgi/response.h"
+
+enum {
+    LONGEST_WAIT_MS = 25000,
+    WAITING_RETRY_MS = 250
+};
+
+enum waiter {
+    WAITER_VIEWER, /* may not take the last quarter of the places */
+    WAITER_AGENT,
+};
+
+/* Sets the request's deadline, the first time round, to `wait_ms` from now, or LONGEST_WAIT_MS. */
+MUST_USE const struct problem *waiting_limit(struct request *req, int64_t wait_ms);
+
+/* Takes a place for the request, unless it has one. If this is false, answer now, and tell the
+ * caller to ask again in WAITING_RETRY_MS. */
+bool waiting_allowed(struct request *req, enum waiter waiter);
+
+/* Waits until the watch ends, or the request's deadline does. */
+const struct problem *respond_later(const struct request *req, struct response *res,
+                                    struct watch watch);

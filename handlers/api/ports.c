@@ -1,0 +1,182 @@
+#include "handlers/api/handlers.h"
+
+#include "core/base/fields.h"
+#include "core/preview/console.h"
+#include "core/preview/publish.h"
+#include "core/preview/reports.h"
+#include "core/preview/serve.h"
+#include "fcgi/waiting.h"
+#include "sql/store.h"
+
+static const struct problem *read_port(struct request *req, int64_t *port)
+{
+    const char *text = request_param(req, "port");
+
+    if (!text_to_integer(text, port))
+        return problem_new(req->scope, PROBLEM_INVALID, "invalid_field",
+                           "\"%s\" is not a port. Use a number, such as %d.",
+                           text_excerpt(req->scope, text), USUAL_PORT);
+    return field_check_range(req->scope, "port", *port, 1, LAST_PORT);
+}
+
+/* Waits, if it is worth it and allowed, for a host to load the port in req->memo. */
+static const struct problem *await_load(struct request *req, struct response *res, int64_t patience,
+                                        int64_t *retry_ms)
+{
+    struct memo *memo = req->memo;
+    struct watch watch;
+    bool awaited;
+
+    TRY(report_is_awaited(req->scope, req->project, memo->subject, patience, &awaited, &watch));
+    *retry_ms = awaited ? WAITING_RETRY_MS : 0;
+    if (awaited && req->scope->now < memo->deadline && waiting_allowed(req, WAITER_AGENT))
+        return respond_later(req, res, watch);
+    return NULL;
+}
+
+static const struct problem *start_serving(struct request *req)
+{
+    struct serve_order order = {.project = req->project, .port = USUAL_PORT};
+    int64_t wait_ms = LOAD_WAIT_MS;
+
+    TRY(fields_read(req->scope, req->json,
+                    FIELDS(OPTIONAL("dir", &order.dir), OPTIONAL("entry", &order.entry),
+                           OPTIONAL("include", &order.include), OPTIONAL("wait_ms", &wait_ms),
+                           OPTIONAL("port", &order.port))));
+    if (request_param(req, "port"))
+        TRY(read_port(req, &order.port));
+    TRY(waiting_limit(req, wait_ms));
+    req->memo->subject = order.port;
+    return serve_folder(req->scope, &order);
+}
+
+const struct problem *ports_serve(struct request *req, struct response *res)
+{
+    struct json *report;
+    int64_t retry_ms;
+
+    if (!req->memo->resumed)
+        TRY(start_serving(req));
+    TRY(await_load(req, res, LONGEST_WAIT_MS, &retry_ms));
+    if (res->waits)
+        return NULL;
+    TRY(report_serve(req->scope, req->project, req->memo->subject, &report));
+    JSON_SET(report, "retry_ms", retry_ms);
+    return respond_json(res, 200, report);
+}
+
+const struct problem *ports_logs(struct request *req, struct response *res)
+{
+    /* Long enough for a pending rev to be published, and then to load. */
+    const int64_t usual_wait_ms = (int64_t)2 * LOAD_WAIT_MS;
+    int64_t wait_ms = usual_wait_ms;
+    int64_t since = 0;
+    struct json *report;
+    int64_t retry_ms;
+
+    TRY(read_port(req, &req->memo->subject));
+    TRY(request_query_integer(req, "since", 0, INT64_MAX, &since));
+    TRY(request_query_integer(req, "wait_ms", 0, INT64_MAX, &wait_ms));
+    TRY(waiting_limit(req, wait_ms));
+    TRY(await_load(req, res, wait_ms > usual_wait_ms ? LONGEST_WAIT_MS : LOAD_WAIT_MS, &retry_ms));
+    if (res->waits)
+        return NULL;
+    TRY(report_logs(req->scope, req->project, req->memo->subject, since, &report));
+    JSON_SET(report, "retry_ms", retry_ms);
+    return respond_json(res, 200, report);
+}
+
+const struct problem *ports_report(struct request *req, struct response *res)
+{
+    struct console_report report = {.project = req->project, .load_ms = -1};
+    const struct json *entries = NULL;
+
+    TRY(read_port(req, &report.port));
+    TRY(fields_read(req->scope, req->json,
+                    FIELDS(REQUIRED("rev", &report.rev), OPTIONAL("entries", &entries),
+                           OPTIONAL("state", &report.outcome),
+                           OPTIONAL("load_ms", &report.load_ms))));
+    TRY(field_check_range(req->scope, "load_ms", report.load_ms, -1, INT32_MAX));
+    TRY(entries_read(req->scope, entries, &report.entries));
+    TRY(console_record(req->scope, &report));
+    return respond_empty(res, 204);
+}
+
+const struct problem *ports_list(struct request *req, struct response *res)
+{
+    struct json *json = json_object(req->scope);
+    struct project project;
+
+    TRY(publish_open_project(req->scope, req->project, &project));
+    TRY(store_begin_read(req->scope));
+    JSON_SET(json, "ports", ports_to_json(req->scope, project.id));
+    return store_end(req->scope, respond_json(res, 200, json));
+}
+
+static const struct problem *respond_port(struct request *req, struct response *res,
+                                          int64_t project_id, int64_t number)
+{
+    struct port port;
+
+    TRY(port_get(req->scope, project_id, number, &port));
+    return respond_json(res, 200, port_to_json(req->scope, &port));
+}
+
+static const struct problem *respond_manifest(struct request *req, struct response *res,
+                                              int64_t project_id, int64_t number)
+{
+    struct json *json = json_object(req->scope);
+    struct json *items = json_array(json);
+    struct rev rev;
+
+    TRY(port_get_rev(req->scope, project_id, number, &rev));
+
+    struct files files = rev_files(req->scope, &rev);
+
+    for (size_t i = 0; i < files.count; i++) {
+        struct json *item = json_object(items);
+
+        JSON_SET(item, "path", files.items[i].path);
+        JSON_SET(item, "sha256", files.items[i].content.sha256);
+        JSON_SET(item, "size", files.items[i].content.size);
+        JSON_PUSH(items, item);
+    }
+    JSON_SET(json, "rev", rev.number);
+    JSON_SET(json, "entry", rev.entry);
+    JSON_SET(json, "files", items);
+    return respond_json(res, 200, json);
+}
+
+typedef const struct problem *port_reader(struct request *req, struct response *res,
+                                          int64_t project_id, int64_t number);
+
+static const struct problem *read_at_one_moment(struct request *req, struct response *res,
+                                                port_reader *respond)
+{
+    struct project project;
+    int64_t number;
+
+    TRY(read_port(req, &number));
+    TRY(publish_open_project(req->scope, req->project, &project));
+    TRY(store_begin_read(req->scope));
+    return store_end(req->scope, respond(req, res, project.id, number));
+}
+
+const struct problem *ports_get(struct request *req, struct response *res)
+{
+    return read_at_one_moment(req, res, respond_port);
+}
+
+const struct problem *ports_manifest(struct request *req, struct response *res)
+{
+    return read_at_one_moment(req, res, respond_manifest);
+}
+
+const struct problem *ports_stop(struct request *req, struct response *res)
+{
+    int64_t port;
+
+    TRY(read_port(req, &port));
+    TRY(port_stop(req->scope, req->project, port));
+    return respond_empty(res, 204);
+}

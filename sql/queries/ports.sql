@@ -1,0 +1,50 @@
+-- name: port_by_number
+SELECT project_id, port, serving, rev, last_rev, error, last_line, dropped_line FROM ports
+WHERE project_id = ?1 AND port = ?2 AND rev > 0;
+
+-- name: port_list
+SELECT project_id, port, serving, rev, last_rev, error, last_line, dropped_line FROM ports
+WHERE project_id = ?1 AND serving = 1 ORDER BY port;
+
+-- name: port_show
+UPDATE ports SET rev = ?3, serving = 1 WHERE project_id = ?1 AND port = ?2;
+
+-- name: port_set_error
+UPDATE ports SET error = ?3 WHERE project_id = ?1 AND port = ?2 AND error IS DISTINCT FROM ?3;
+
+-- name: port_stop
+UPDATE ports SET serving = 0, error = NULL WHERE project_id = ?1 AND port = ?2;
+
+-- name: port_drop_pending
+DELETE FROM revs WHERE project_id = ?1 AND port = ?2 AND pending = 1;
+
+-- name: event_insert
+INSERT INTO events (project_id, seq, type, port, rev, snippet_id)
+VALUES (?1, (SELECT coalesce(max(seq), 0) + 1 FROM events WHERE project_id = ?1), ?2, nullif(?3, 0),
+        nullif(?4, 0), nullif(?5, 0))
+RETURNING seq;
+
+-- name: event_trim
+DELETE FROM events WHERE project_id = ?1 AND seq <= ?2;
+
+-- name: event_last
+SELECT max(seq) FROM events WHERE project_id = ?1;
+
+-- name: event_list
+SELECT seq, type, port, rev, snippet_id FROM events WHERE project_id = ?1 AND seq > ?2 ORDER BY seq;
+
+-- name: host_is_noted
+SELECT 1 FROM hosts WHERE project_id = ?1 AND client = ?2 AND key_id = ?3 AND port = ?4 AND until >= ?5;
+
+-- name: host_note
+INSERT INTO hosts (project_id, client, key_id, port, until) VALUES (?1, ?2, ?3, ?4, ?5)
+ON CONFLICT (project_id, client) DO UPDATE SET key_id = ?3, port = ?4, until = ?5;
+
+-- name: host_any
+SELECT 1 FROM hosts WHERE project_id = ?1 AND (?2 = 0 OR port IN (0, ?2)) AND until > ?3 LIMIT 1;
+
+-- name: host_delete
+DELETE FROM hosts WHERE project_id = ?1 AND client = ?2;
+
+-- name: host_delete_gone
+DELETE FROM hosts WHERE until <= ?1;
