@@ -13,19 +13,6 @@ const HIGHEST_PORT = 65535;
 export class SaferoomPreview extends HTMLElement {
   static observedAttributes = INPUTS;
 
-  static {
-    for (const name of INPUTS) {
-      Object.defineProperty(this.prototype, name, {
-        get() {
-          return this.getAttribute(name);
-        },
-        set(value) {
-          setAttribute(this, name, value ?? null);
-        },
-      });
-    }
-  }
-
   #root = this.attachShadow({ mode: "open" });
   #view = new View(this.#root, {
     select: (port) => {
@@ -168,6 +155,17 @@ export class SaferoomPreview extends HTMLElement {
   #fire(type, detail) {
     this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
   }
+}
+
+for (const name of INPUTS) {
+  Object.defineProperty(SaferoomPreview.prototype, name, {
+    get() {
+      return this.getAttribute(name);
+    },
+    set(value) {
+      setAttribute(this, name, value ?? null);
+    },
+  });
 }
 
 /**
