@@ -1,0 +1,128 @@
+/** Says what to do instead of the things that a sandbox refuses, most of them without a word. */
+import { afterDispatch } from "./after-dispatch.js";
+import { explain } from "./explain.js";
+import { clip, inspect } from "./inspect.js";
+import { wrapMethod } from "./patch.js";
+import { callerPosition } from "./stack.js";
+
+const globals = /** @type {any} */ (window);
+
+const CLIPBOARD = "Show the text in a field that the person can select, copy from and paste into.";
+const IN_PAGE = "Show it in the page instead.";
+const SAMPLE = "Catch the error and use sample data.";
+const KEEP_WORKING = "Make the app work without it.";
+
+/**
+ * Methods whose promises fail in a sandbox: their owner, their names, what they are, the remedy.
+ * @type {[string, string, string, string][]}
+ */
+const REJECTING = [
+  ["Clipboard", "read readText write writeText", "The clipboard", CLIPBOARD],
+  ["MediaDevices", "getUserMedia getDisplayMedia", "Capture of camera, microphone or screen", SAMPLE],
+  ["Element", "requestFullscreen", "Full screen", "Fill the page with CSS instead."],
+  ["Element", "requestPointerLock", "Pointer lock", "Steer by dragging or with keys instead."],
+  ["Navigator", "share", "Sharing", IN_PAGE],
+  ["Window", "showOpenFilePicker showDirectoryPicker", "The file picker", 'Use <input type="file">.'],
+  ["Window", "showSaveFilePicker", "Saving a file", IN_PAGE],
+  ["StorageManager", "getDirectory", "The private file system", "Use IndexedDB instead."],
+];
+
+/** @type {(what: string, remedy: string, position?: import("./stack.js").Position) => void} */
+const refuse = (what, remedy, position) =>
+  explain(`${what} is not available in a preview. ${remedy}`, { position });
+
+function watchRejections() {
+  for (const [type, names, what, remedy] of REJECTING) {
+    for (const name of names.split(" ")) {
+      wrapMethod(type === "Window" ? window : globals[type]?.prototype, name, (native, values) => {
+        const position = callerPosition();
+        return native(...values)?.catch((/** @type {Error} */ error) => {
+          refuse(what, remedy, position);
+          throw error;
+        });
+      });
+    }
+  }
+}
+
+/** @type {(owner: unknown, names: string, what: string, remedy: string) => void} */
+function watchCalls(owner, names, what, remedy) {
+  for (const name of names.split(" ")) {
+    wrapMethod(owner, name, (native, values) => {
+      refuse(what, remedy);
+      return native(...values);
+    });
+  }
+}
+
+/** In Chromium even reading these throws, which ends the script that only meant to try them. */
+function replaceOfflineSupport() {
+  /** @param {string} what */
+  const failing = (what) => async () => {
+    refuse(what, KEEP_WORKING);
+    throw new DOMException(`${what} is not available in a preview.`, "SecurityError");
+  };
+  const [nothing, none, no] = [async () => {}, async () => [], async () => false];
+  const serviceWorker = Object.assign(new EventTarget(), {
+    controller: null,
+    ready: new Promise(() => {}),
+    register: failing("A service worker"),
+    getRegistration: nothing,
+    getRegistrations: none,
+  });
+  const caches = { open: failing("The Cache API"), match: nothing, keys: none, has: no, delete: no };
+  Object.defineProperty(navigator, "serviceWorker", { value: serviceWorker, configurable: true });
+  Object.defineProperty(window, "caches", { value: caches, configurable: true, writable: true });
+}
+
+/** @param {unknown} url */
+function refusePopup(url) {
+  const target = url ? ` for ${clip(inspect(String(url)), 200)}` : "";
+  refuse(`A new window or tab${target}`, "Show the content in this page, or the address as text.");
+}
+
+/** @param {Event} event */
+function onLinkClick(event) {
+  const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+  if (!link?.hasAttribute("href") || event.defaultPrevented) return;
+  if (link.hasAttribute("download")) {
+    const name = link.download && ` of ${clip(link.download, 200)}`;
+    refuse(`The download${name}`, "Show the content in the page, such as in a <textarea> or <img>.");
+  } else if (!/^(|_self|_parent|_top)$/i.test(link.target)) {
+    refusePopup(link.href);
+  } else {
+    return;
+  }
+  // A browser takes a download from another origin for a link to follow.
+  event.preventDefault();
+}
+
+function watchLinks() {
+  afterDispatch("click", onLinkClick);
+  // An export button clicks a link that is in no document, so that its event reaches no window.
+  for (const name of ["click", "dispatchEvent"]) {
+    wrapMethod(HTMLAnchorElement.prototype, name, (native, values, link) => {
+      if (!link.isConnected) link.addEventListener("click", onLinkClick, { once: true });
+      return native(...values);
+    });
+  }
+}
+
+export function watchRefusals() {
+  watchRejections();
+  watchLinks();
+  replaceOfflineSupport();
+  watchCalls(window, "print", "Printing", IN_PAGE);
+  watchCalls(globals.Notification, "requestPermission", "A notification", IN_PAGE);
+  watchCalls(navigator.geolocation, "getCurrentPosition watchPosition", "The location", SAMPLE);
+  wrapMethod(window, "open", (native, [url, target, ...rest]) => {
+    if (/^_(self|parent|top)$/i.test(target)) return native(url, "_self", ...rest);
+    refusePopup(url);
+    return null;
+  });
+  wrapMethod(Document.prototype, "execCommand", (native, values) => {
+    const worked = native(...values);
+    if (!worked && /^(copy|cut|paste)$/i.test(values[0])) refuse("The clipboard", CLIPBOARD);
+    return worked;
+  });
+}
