@@ -1,14 +1,15 @@
 /** Our page around a preview. It reports to the embed element, or minds the app by itself. */
 import { checkPlace } from "./checks.js";
 import { Outbox } from "./outbox.js";
-import { entryPlace, isEmbedded, statusOf } from "./rev.js";
+import { entryPlace, isEmbedded, root, statusOf } from "./rev.js";
+import { mapEntry } from "./source-maps.js";
 import { Stage } from "./stage.js";
 
 const PING_EVERY_MS = 500;
 const MISSED_PINGS_OF_A_HANG = 6;
 
 const { port1: ours, port2: theirs } = new MessageChannel();
-const outbox = new Outbox(ours, async (entry) => entry);
+const outbox = new Outbox(ours, (entry) => mapEntry(entry, root));
 
 /** @type {Stage | undefined} */
 let stage;

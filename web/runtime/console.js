@@ -42,6 +42,9 @@ function write(level, values, toText = format) {
   }
 }
 
+/** @type {(title: string, values: unknown[]) => string} */
+const titled = (title, values) => (values.length ? `${title}: ${format(values)}` : title);
+
 /** @param {unknown[]} values */
 function group(...values) {
   if (values.length) write("log", values);
@@ -56,7 +59,7 @@ function timeLog(label = "default", ...values) {
 }
 
 /** @type {Record<string, (...values: any[]) => void>} */
-export const methods = {
+const methods = {
   log: (...values) => write("log", values),
   info: (...values) => write("info", values),
   debug: (...values) => write("debug", values),
@@ -66,12 +69,11 @@ export const methods = {
   dirxml: (...values) => write("log", values),
   table: (...values) => write("log", values, formatTable),
   assert(holds, ...values) {
-    const title = `Assertion failed${values.length ? ": " : ""}`;
-    if (!holds) write("error", values, () => title + format(values));
+    if (!holds) write("error", values, () => titled("Assertion failed", values));
   },
   trace(...values) {
     const here = new Error();
-    write("log", values, () => `Trace${values.length ? ": " : ""}${format(values)}${stackText(here)}`);
+    write("log", values, () => titled("Trace", values) + stackText(here));
   },
   count(label = "default") {
     counts.set(label, (counts.get(label) ?? 0) + 1);

@@ -37,6 +37,9 @@ export function format(values) {
 /** @param {unknown} value */
 const isObject = (value) => typeof value === "object" && value !== null;
 
+/** @param {unknown} value */
+const formatCell = (value) => clip(inspect(value), MAX_CELL_LENGTH);
+
 /** @param {unknown[]} values the data, and the names of the columns to show */
 export function formatTable([data, wanted]) {
   if (!isObject(data) || data instanceof Map || data instanceof Set) return format([data]);
@@ -50,7 +53,7 @@ export function formatTable([data, wanted]) {
   const columns = (Array.isArray(wanted) ? wanted : [...found]).slice(0, MAX_TABLE_COLUMNS);
   const lines = rows.map(({ index, cells }) => [
     index,
-    ...columns.map((key) => (key in cells ? clip(inspect(cells[key]), MAX_CELL_LENGTH) : "")),
+    ...columns.map((key) => (key in cells ? formatCell(Reflect.get(cells, key)) : "")),
   ]);
   const more = all.length > rows.length ? `\n… ${all.length - rows.length} more` : "";
   return [["(index)", ...columns], ...lines].map((line) => line.join(" | ")).join("\n") + more;

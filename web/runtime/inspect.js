@@ -118,7 +118,9 @@ function showContents(value, name, walk) {
     return `${name}(${value.size}) {${items}}`;
   }
   if (value instanceof ArrayBuffer) return `${name}(${value.byteLength})`;
-  if (isList(value)) return `${name}(${value.length}) [${list(value, value.length, showItem, walk)}]`;
+  if (isList(value)) {
+    return `${name}(${value.length}) [${list(value, value.length, showItem, walk)}]`;
+  }
   if ([Headers, FormData, URLSearchParams].some((kind) => value instanceof kind)) {
     return `${name} {${list(value, [...value].length, showPair, walk)}}`;
   }

@@ -1,5 +1,6 @@
 /** Runs before the app's own code, in every page of a preview. */
 import { nextTask, openChannel, send } from "./channel.js";
+import { flushConsole, installConsole } from "./console.js";
 import { installElements } from "./elements.js";
 import { installImportMap } from "./import-map.js";
 import { missingFilesLogged, reportOnce, watchMissingFiles } from "./missing.js";
@@ -8,6 +9,8 @@ import { restoreScroll, scrollBackTo, watchPlace } from "./place.js";
 import { installRequests } from "./requests.js";
 import { settings } from "./settings.js";
 import { watchSize } from "./size.js";
+import { runSnippet } from "./snippet.js";
+import { installStandIns } from "./stand-ins.js";
 
 /** Settles when what has gone wrong so far is on its way to the relay. */
 async function settle() {
@@ -15,6 +18,7 @@ async function settle() {
   await nextTask();
   await nextTask();
   await missingFilesLogged();
+  flushConsole();
 }
 
 async function finishLoading() {
@@ -24,10 +28,20 @@ async function finishLoading() {
   send({ type: "loaded" });
 }
 
+/** @param {string} code */
+async function run(code) {
+  const status = await runSnippet(code);
+  await settle();
+  send({ type: "ran", status });
+}
+
 openChannel((message) => {
   if (message.type === "ping") send({ type: "pong", id: message.id });
   else if (message.type === "scroll") scrollBackTo(message.place);
+  else if (message.type === "run") run(message.code);
 });
+installConsole();
+installStandIns();
 installNavigation();
 if (settings.isPort) {
   installImportMap();

@@ -18,11 +18,12 @@ const KEEP_WORKING = "Make the app work without it.";
  */
 const REJECTING = [
   ["Clipboard", "read readText write writeText", "The clipboard", CLIPBOARD],
-  ["MediaDevices", "getUserMedia getDisplayMedia", "Capture of camera, microphone or screen", SAMPLE],
+  ["MediaDevices", "getUserMedia", "Capture by camera or microphone", SAMPLE],
+  ["MediaDevices", "getDisplayMedia", "Screen capture", SAMPLE],
   ["Element", "requestFullscreen", "Full screen", "Fill the page with CSS instead."],
   ["Element", "requestPointerLock", "Pointer lock", "Steer by dragging or with keys instead."],
   ["Navigator", "share", "Sharing", IN_PAGE],
-  ["Window", "showOpenFilePicker showDirectoryPicker", "The file picker", 'Use <input type="file">.'],
+  ["Window", "showOpenFilePicker showDirectoryPicker", "The file picker", "Use <input type=file>."],
   ["Window", "showSaveFilePicker", "Saving a file", IN_PAGE],
   ["StorageManager", "getDirectory", "The private file system", "Use IndexedDB instead."],
 ];
@@ -63,6 +64,7 @@ function replaceOfflineSupport() {
     throw new DOMException(`${what} is not available in a preview.`, "SecurityError");
   };
   const [nothing, none, no] = [async () => {}, async () => [], async () => false];
+  const open = failing("The Cache API");
   const serviceWorker = Object.assign(new EventTarget(), {
     controller: null,
     ready: new Promise(() => {}),
@@ -70,7 +72,7 @@ function replaceOfflineSupport() {
     getRegistration: nothing,
     getRegistrations: none,
   });
-  const caches = { open: failing("The Cache API"), match: nothing, keys: none, has: no, delete: no };
+  const caches = { open, match: nothing, keys: none, has: no, delete: no };
   Object.defineProperty(navigator, "serviceWorker", { value: serviceWorker, configurable: true });
   Object.defineProperty(window, "caches", { value: caches, configurable: true, writable: true });
 }
@@ -87,7 +89,7 @@ function onLinkClick(event) {
   if (!link?.hasAttribute("href") || event.defaultPrevented) return;
   if (link.hasAttribute("download")) {
     const name = link.download && ` of ${clip(link.download, 200)}`;
-    refuse(`The download${name}`, "Show the content in the page, such as in a <textarea> or <img>.");
+    refuse(`The download${name}`, "Show the content in the page, as in a <textarea> or <img>.");
   } else if (!/^(|_self|_parent|_top)$/i.test(link.target)) {
     refusePopup(link.href);
   } else {

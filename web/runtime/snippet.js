@@ -2,9 +2,7 @@
  * Runs the code of run_js as an inline module, the one kind that imports relative to the page with
  * no URL of its own. Such a module gives no promise, so it is framed by lines that tell its state.
  */
-import { nextTask } from "./channel.js";
 import { explain } from "./explain.js";
-import { flushConsole } from "./lanes.js";
 import { SNIPPET_NAME } from "./stack.js";
 
 const HOOKS = "saferoomSnippet";
@@ -65,14 +63,12 @@ function run(code, signal) {
 }
 
 /**
- * Settles once the module has, and all that it printed has been reported.
+ * Settles once the module has.
  * @param {string} code
  */
 export async function runSnippet(code) {
   const listening = new AbortController();
   const status = await run(code, listening.signal);
   listening.abort();
-  await nextTask();
-  flushConsole();
   return status;
 }

@@ -38,7 +38,7 @@ function allowedHosts(policy, kind) {
  */
 function remedy(kind, isOutside, policy) {
   if (kind === "frame" || kind === "object") {
-    return "A preview cannot embed other pages. Put the content in this page, or use <iframe srcdoc>.";
+    return "A preview cannot embed other pages. Put the content in this one, or in a srcdoc frame.";
   }
   if (kind === "connect" && isOutside) {
     const place = isPort ? "a file of the project and fetch that" : "the page itself";
@@ -47,7 +47,8 @@ function remedy(kind, isOutside, policy) {
   if (!isPort) {
     const alone = kind === "worker" ? "Do the work in the page" : "Put it inline in the page";
     const add = isOutside ? "add it to the project and " : "";
-    return `A preview of one file loads nothing else. ${alone}, or ${add}serve the folder on a port.`;
+    const served = `${add}serve the folder on a port`;
+    return `A preview of one file loads nothing else. ${alone}, or ${served}.`;
   }
   const hosts = allowedHosts(policy, kind).join(" or ");
   const otherwise = hosts && `, or load it from ${hosts}`;
