@@ -47,6 +47,10 @@ struct json {
 MUST_USE const struct problem *json_parse(const void *ctx, struct bytes text,
                                           const struct json **value);
 
+/* The same, but of a repeated name the last wins, as loggers that write one expect. */
+MUST_USE const struct problem *json_parse_lenient(const void *ctx, struct bytes text,
+                                                  const struct json **value);
+
 /* Compact and always valid: bytes that are not UTF-8 become U+FFFD. NULL is written as null. */
 struct bytes json_encode(const void *ctx, const struct json *value);
 /* The same, and a line break. */

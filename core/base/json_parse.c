@@ -9,6 +9,7 @@
 
 struct parser {
     const void *ctx;
+    bool lenient;
     const struct json *root;
     struct json *open[JSON_MAX_DEPTH];
     size_t depth;
@@ -105,38 +106,53 @@ static int on_array_start(void *state)
     return open_container(parser, json_array(parser->ctx));
 }
 
-static int compare_names(const void *a, const void *b)
+/* By name, then by place in the object. */
+static int compare_members(const void *a, const void *b)
 {
-    return strcmp(((const struct json_member *)a)->name, ((const struct json_member *)b)->name);
+    const struct json_member *first = *(const struct json_member *const *)a;
+    const struct json_member *second = *(const struct json_member *const *)b;
+    int order = strcmp(first->name, second->name);
+
+    return order ? order : (first > second) - (first < second);
 }
 
-static const char *repeated_name(const struct json *object)
+/* Keeps only the last member of each name. Returns a name that was repeated, or NULL. */
+static const char *drop_repeats(struct json *object)
 {
     if (object->count < 2)
         return NULL;
 
-    struct json_member *sorted =
-        must(talloc_memdup(object, object->members, object->count * sizeof(*sorted)));
+    struct json_member **sorted = NEW_ARRAY(object, struct json_member *, object->count);
     const char *repeated = NULL;
+    size_t kept = 0;
 
-    qsort(sorted, object->count, sizeof(*sorted), compare_names);
-    for (size_t i = 1; i < object->count && !repeated; i++)
-        if (compare_names(&sorted[i - 1], &sorted[i]) == 0)
-            repeated = sorted[i].name;
-    talloc_free(sorted);
+    for (size_t i = 0; i < object->count; i++)
+        sorted[i] = &object->members[i];
+    qsort((void *)sorted, object->count, sizeof(*sorted), compare_members);
+    for (size_t i = 1; i < object->count; i++) {
+        if (strcmp(sorted[i - 1]->name, sorted[i]->name) == 0) {
+            repeated = sorted[i]->name;
+            sorted[i - 1]->value = NULL;
+        }
+    }
+    talloc_free((void *)sorted);
+    for (size_t i = 0; i < object->count; i++)
+        if (object->members[i].value)
+            object->members[kept++] = object->members[i];
+    object->count = kept;
     return repeated;
 }
 
 static int on_object_end(void *state)
 {
     struct parser *parser = state;
-    const char *repeated = repeated_name(parser->open[--parser->depth]);
+    const char *repeated = drop_repeats(parser->open[--parser->depth]);
 
-    if (repeated)
+    if (repeated && !parser->lenient)
         parser->problem = problem_new(parser->ctx, PROBLEM_INVALID, "invalid_json",
                                       "The name \"%s\" appears twice in one JSON object. Keep one.",
                                       text_excerpt(parser->ctx, repeated));
-    return !repeated;
+    return !parser->problem;
 }
 
 static int on_array_end(void *state)
@@ -156,7 +172,8 @@ static const struct problem *syntax_problem(const void *ctx, yajl_handle yajl, s
     return problem;
 }
 
-const struct problem *json_parse(const void *ctx, struct bytes text, const struct json **value)
+static const struct problem *parse(const void *ctx, struct bytes text, bool lenient,
+                                   const struct json **value)
 {
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,
@@ -169,7 +186,7 @@ const struct problem *json_parse(const void *ctx, struct bytes text, const struc
         .yajl_start_array = on_array_start,
         .yajl_end_array = on_array_end,
     };
-    struct parser parser = {.ctx = ctx};
+    struct parser parser = {.ctx = ctx, .lenient = lenient};
     size_t bom = utf8_bom_length(text);
 
     /* yajl's own check passes overlong forms. */
@@ -192,4 +209,15 @@ const struct problem *json_parse(const void *ctx, struct bytes text, const struc
     yajl_free(yajl);
     *value = parser.root;
     return parser.problem;
+}
+
+const struct problem *json_parse(const void *ctx, struct bytes text, const struct json **value)
+{
+    return parse(ctx, text, false, value);
+}
+
+const struct problem *json_parse_lenient(const void *ctx, struct bytes text,
+                                         const struct json **value)
+{
+    return parse(ctx, text, true, value);
 }

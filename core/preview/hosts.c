@@ -15,36 +15,42 @@ enum {
     MAX_CLIENT_LENGTH = 64
 };
 
-const struct problem *host_arrive(struct scope *scope, const struct host *host, int64_t wait_ms)
+static const struct problem *note(struct scope *scope, const struct host *host, int64_t until)
 {
     size_t length = strspn(host->client, "abcdefghijklmnopqrstuvwxyz0123456789-");
-    int64_t until = scope->now + wait_ms;
     struct key key;
 
     if (length > MAX_CLIENT_LENGTH || host->client[length])
-        return problem_new(scope, PROBLEM_INVALID, "invalid_query",
+        return problem_new(scope, PROBLEM_INVALID, "invalid_field",
                            "\"client\" must be up to 64 of a-z, 0-9 and dash.");
+    TRY(store_begin_unsynced(scope));
+    if (key_find(scope, host->key->id, &key))
+        store_run(scope, Q_host_note,
+                  IN(host->project_id, host->client, key.id, host->port, until));
+    return store_end(scope, NULL);
+}
+
+const struct problem *host_arrive(struct scope *scope, const struct host *host, int64_t wait_ms)
+{
+    int64_t until = scope->now + wait_ms;
+
     if (store_get(scope, Q_host_is_noted,
                   IN(host->project_id, host->client, host->key->id, host->port, until + MARGIN_MS),
                   NULL))
         return NULL;
-    TRY(store_begin_unsynced(scope));
-    if (key_find(scope, host->key->id, &key))
-        store_run(
-            scope, Q_host_note,
-            IN(host->project_id, host->client, key.id, host->port, until + WRITTEN_MARGIN_MS));
-    return store_end(scope, NULL);
+    return note(scope, host, until + WRITTEN_MARGIN_MS);
 }
 
-const struct problem *host_leave(struct scope *scope, const char *name, const char *client)
+/* The row stays for a while, because the goodbye can overtake the host's last request. */
+const struct problem *host_leave(struct scope *scope, const char *name, const struct key *key,
+                                 const char *client)
 {
     struct project project;
 
     TRY(project_get(scope, name, &project));
-    TRY(store_begin_unsynced(scope));
-    store_run(scope, Q_host_delete, IN(project.id, client));
-    signal_raise_on_commit(scope, topic_of_reports(project.id));
-    return store_end(scope, NULL);
+    TRY(note(scope, &(struct host){project.id, client, key, GONE}, scope->now + WRITTEN_MARGIN_MS));
+    signal_raise(scope->config, topic_of_reports(project.id));
+    return NULL;
 }
 
 bool host_is_present(struct scope *scope, int64_t project_id, int64_t port)

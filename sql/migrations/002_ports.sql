@@ -63,7 +63,7 @@ CREATE TABLE hosts (
     project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
     client     TEXT NOT NULL,
     key_id     INTEGER NOT NULL REFERENCES keys ON DELETE CASCADE,
-    port       INTEGER NOT NULL, -- 0 if it shows them all
+    port       INTEGER NOT NULL, -- 0 if it shows them all; -1 once it has left
     until      INTEGER NOT NULL,
     PRIMARY KEY (project_id, client)
 ) STRICT, WITHOUT ROWID;

@@ -38,13 +38,12 @@ SELECT 1 FROM hosts WHERE project_id = ?1 AND client = ?2 AND key_id = ?3 AND po
 
 -- name: host_note
 INSERT INTO hosts (project_id, client, key_id, port, until) VALUES (?1, ?2, ?3, ?4, ?5)
-ON CONFLICT (project_id, client) DO UPDATE SET key_id = ?3, port = ?4, until = ?5;
+ON CONFLICT (project_id, client) DO UPDATE SET key_id = ?3, port = ?4, until = ?5
+WHERE hosts.port >= 0;
 
 -- name: host_any
-SELECT 1 FROM hosts WHERE project_id = ?1 AND (?2 = 0 OR port IN (0, ?2)) AND until > ?3 LIMIT 1;
-
--- name: host_delete
-DELETE FROM hosts WHERE project_id = ?1 AND client = ?2;
+SELECT 1 FROM hosts WHERE project_id = ?1 AND port >= 0 AND (?2 = 0 OR port IN (0, ?2))
+  AND until > ?3 LIMIT 1;
 
 -- name: host_delete_gone
 DELETE FROM hosts WHERE until <= ?1;
