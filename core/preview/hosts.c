@@ -12,7 +12,8 @@
 enum {
     MARGIN_MS = 3000,
     WRITTEN_MARGIN_MS = 6000,
-    MAX_CLIENT_LENGTH = 64
+    MAX_CLIENT_LENGTH = 64,
+    GONE = -1
 };
 
 static const struct problem *note(struct scope *scope, const struct host *host, int64_t until)

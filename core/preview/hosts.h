@@ -14,7 +14,7 @@ struct host {
 MUST_USE const struct problem *host_arrive(struct scope *scope, const struct host *host,
                                            int64_t wait_ms);
 MUST_USE const struct problem *host_leave(struct scope *scope, const char *project,
-                                          const char *client);
+                                          const struct key *key, const char *client);
 
 /* `port` is 0 for any. */
 bool host_is_present(struct scope *scope, int64_t project_id, int64_t port);

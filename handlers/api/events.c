@@ -62,6 +62,6 @@ const struct problem *events_get(struct request *req, struct response *res)
 
 const struct problem *hosts_leave(struct request *req, struct response *res)
 {
-    TRY(host_leave(req->scope, req->project, request_param(req, "client")));
+    TRY(host_leave(req->scope, req->project, &req->key, request_param(req, "client")));
     return respond_empty(res, 204);
 }

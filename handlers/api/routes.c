@@ -52,7 +52,7 @@ const struct route api_routes[] = {
     {"POST",   P "/viewer-tokens",         MAY_WRITE,      BODY_JSON,  viewers_create},
     {"DELETE", P "/viewer-tokens/{id}",    MAY_WRITE,      BODY_NONE,  viewers_revoke},
     {"POST",   P "/viewer-session",        MAY_VIEW,       BODY_JSON,  viewers_session},
-    {"GET",    "/static/saferoom.js",      NO_KEY,         BODY_NONE,  script_get},
+    {"GET",    "/static/saferoom.js",      NO_KEY_ANY_ORIGIN, BODY_NONE, script_get},
 
 #include "handlers/api/errors.routes"
 #include "handlers/api/diagnoses.routes"
