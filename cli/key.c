@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "core/base/clock.h"
 #include "core/base/crypto.h"
+#include "core/errors/sentry.h"
 #include "core/keys.h"
 
 static const struct problem *create(struct scope *scope, const struct options *options)
@@ -20,13 +21,23 @@ static const struct problem *create(struct scope *scope, const struct options *o
     if (options->ttl && !text_to_integer(options->ttl, &order.ttl))
         return USAGE(scope, "--ttl takes a whole number of seconds.");
     TRY(key_create(scope, &order, &key));
+
+    const char *dsn = key.role == ROLE_INGEST ? sentry_dsn(scope, &key) : NULL;
+
     if (options->json) {
-        print_json(scope, key_to_json(scope, &key));
+        struct json *json = key_to_json(scope, &key);
+
+        if (dsn)
+            JSON_SET(json, "dsn", dsn);
+        print_json(scope, json);
         return NULL;
     }
     fprintf(stderr, "Made the %s key %s. It is shown only this once:\n", order.role,
             id_format(scope, key.id));
     puts(key.secret);
+    /* Standard output holds the key alone, for scripts. */
+    if (dsn && fflush(stdout) == 0)
+        fprintf(stderr, "For a Sentry SDK, the DSN is %s\n", dsn);
     return NULL;
 }
 
@@ -76,7 +87,8 @@ const struct command command_key = {
     "Usage: saferoom key create [--role ROLE] [--project NAME]... [--ttl SECONDS] [--name TEXT]\n"
     "       saferoom key list\n"
     "       saferoom key revoke ID\n\n"
-    "Works on the store directly. Revoking a key ends the links and tokens that it made.\n\n"
+    "Works on the store directly. Revoking a key ends the links and tokens that it made.\n"
+    "An ingest key comes with a DSN, which is all that a Sentry SDK needs.\n\n"
     "  --role ROLE     admin, agent, ingest or operator; agent if --project is given\n"
     "  --project NAME  a project that an agent key may use; NAME may end in *\n"
     "  --ttl SECONDS   the key's life; by default it never expires\n"

@@ -30,15 +30,16 @@ evidence_resolve(struct scope *scope, const struct subject_order *order, struct 
 
 /* The material of the first turn, in at most `budget` bytes of JSON (taken as at least 1,024):
  *
- *     {window: {from, to}, chosen_error: ERROR or null, totals: {fatal, error, warning, info, debug},
- *      groups: [GROUP], omitted, truncated, note}
+ *     {window: {from, to}, chosen_error: ERROR or null, totals: {fatal, error, warning, info,
+ * debug}, groups: [GROUP], omitted, truncated, note}
  *
  * ERROR is {id, group_id, timestamp, level, message}, with source, environment, release, trace_id,
  * stack and context where it has them. GROUP is {group_id, title, level, source, count,
  * count_before, trend, first_seen, first_in_window, last_in_window, example: {id, message}}, where
- * `count_before` is for the same length of time just before the window, and `trend` is new, spiking,
- * steady or falling. A group takes one row however often it happened. The chosen error's comes
- * first, then errors before warnings before logs, and among those the new and spiking first. */
+ * `count_before` is for the same length of time just before the window, and `trend` is new,
+ * spiking, steady or falling. A group takes one row however often it happened. The chosen error's
+ * comes first, then errors before warnings before logs, and among those the new and spiking first.
+ */
 MUST_USE const struct problem *evidence_opening(struct scope *scope, const struct subject *subject,
                                                 size_t budget, const struct json **material);
 
@@ -57,7 +58,8 @@ struct evidence_tool {
  *     list_groups   {window, groups: [GROUP], omitted, truncated, note}, most frequent first
  *     find_changes  the same, with only new and spiking groups, in the order in which they began
  *     search_logs   {window, errors: [ERROR without stack and context], omitted, truncated, note}
- *     get_timeline  {window, step_seconds, buckets: [{from, total, errors, warnings}], omitted, ...}
+ *     get_timeline  {window, step_seconds, buckets: [{from, total, errors, warnings}], omitted,
+ * ...}
  *
  * `omitted` counts the rows left out, and `note`, which is there only then, tells the model. */
 extern const struct evidence_tool evidence_tools[];

@@ -1,6 +1,7 @@
 /* Removes what has expired. Nothing depends on it for safety: reads check expiry themselves. */
 #include "core/base/clock.h"
 #include "core/base/memory.h"
+#include "core/errors/retention.h"
 #include "core/preview/links.h"
 #include "core/spool.h"
 #include "core/worker/worker.h"
@@ -12,7 +13,28 @@ static const struct problem *(*const sweeps[])(struct scope *) = {
     link_sweep, key_sweep, content_sweep, project_sweep, spool_sweep,
 };
 
-static void sweep_all(struct worker *worker)
+/* Goes on until the errors are within their limits, or the other sweeps are due. Returns false if
+ * there is more to do. */
+static bool sweep_errors(struct worker *worker, struct store *store)
+{
+    int64_t deadline = clock_steady() + SWEEP_EVERY;
+    bool more = true;
+
+    while (more && clock_steady() < deadline && !worker_is_stopping(worker)) {
+        struct scope *scope = scope_new(store, worker_config(worker), store);
+        const struct problem *problem = retention_sweep(scope, &more);
+
+        if (problem) {
+            problem_log(problem);
+            more = false;
+        }
+        talloc_free(scope);
+    }
+    return !more;
+}
+
+/* Returns how long to rest. */
+static int64_t sweep_all(struct worker *worker)
 {
     const struct config *config = worker_config(worker);
     void *ctx = must(talloc_new(NULL));
@@ -29,12 +51,15 @@ static void sweep_all(struct worker *worker)
             problem_log(problem);
         talloc_free(scope);
     }
+
+    bool finished = !store || sweep_errors(worker, store);
+
     talloc_free(ctx);
+    return finished ? SWEEP_EVERY : 0;
 }
 
 void duty_sweep(struct worker *worker)
 {
-    do
-        sweep_all(worker);
-    while (worker_rest(worker, SWEEP_EVERY));
+    while (worker_rest(worker, sweep_all(worker)))
+        continue;
 }

@@ -1,3 +1,6 @@
 #pragma once
 
 #include "fcgi/router.h"
+
+handler errors_post, errors_post_envelope;
+handler errors_list, errors_get, errors_list_groups, errors_get_group;
