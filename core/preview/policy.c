@@ -13,6 +13,34 @@ const char *policy_strict(const void *ctx, const struct config *config)
                   config->framers);
 }
 
+/* Each origin with a space before it, and between `quote`s. */
+static const char *listed(const void *ctx, struct origins origins, const char *quote)
+{
+    struct buffer list = {.ctx = ctx};
+
+    for (size_t i = 0; i < origins.count; i++)
+        buffer_add_text(&list, CONCAT(ctx, " ", quote, origins.items[i].text, quote));
+    return buffer_text(&list);
+}
+
+const char *policy_app(const void *ctx, const struct config *config, const char *content_root)
+{
+    const char *own = CONCAT(ctx, " data: blob: ", content_root);
+    const char *cdns = listed(ctx, config->preview_cdns, "");
+    const char *fonts = listed(ctx, config->preview_font_hosts, "");
+
+    return CONCAT(ctx, "sandbox allow-scripts; " CLOSED "script-src 'unsafe-inline' 'unsafe-eval'",
+                  own, cdns, "; style-src 'unsafe-inline'", own, cdns, fonts, "; font-src", own,
+                  cdns, fonts, "; img-src", own, "; media-src", own, "; connect-src", own,
+                  "; worker-src", own, "; frame-ancestors 'self' ", config->framers);
+}
+
+const char *policy_app_connections(const void *ctx, const struct config *config)
+{
+    return CONCAT(ctx, "(response-origin", listed(ctx, config->preview_cdns, "\""),
+                  listed(ctx, config->preview_font_hosts, "\""), "); webrtc=block");
+}
+
 const char *policy_relay(const void *ctx, const struct config *config, const char *content_root,
                          const char *nonce)
 {

@@ -16,7 +16,14 @@
 /* A link to one file: it runs, and loads nothing but itself. */
 const char *policy_strict(const void *ctx, const struct config *config);
 
-/* Our page around a preview. Its frame can only ever hold addresses under `content_root`. */
+/* A port: it also loads the files under `content_root`, and libraries and fonts from the CDNs. */
+const char *policy_app(const void *ctx, const struct config *config, const char *content_root);
+
+/* POLICY_CONNECTIONS for a port. */
+const char *policy_app_connections(const void *ctx, const struct config *config);
+
+/* Our page around a preview. Its frame can only ever hold, and it can only fetch, addresses under
+ * `content_root`. */
 const char *policy_relay(const void *ctx, const struct config *config, const char *content_root,
                          const char *nonce);
 

@@ -14,6 +14,12 @@
  * Without it, nothing would be heard from a page that hangs in its first script. */
 #define YIELD "<script src=\"data:text/javascript,document.currentScript.remove()\"></script>"
 
+/* Each level lengthens every root-absolute URL, so without a limit a page could grow by its square.
+ */
+enum {
+    MOST_DEPTH = 32
+};
+
 struct rewriting {
     struct edits edits;
     size_t depth; /* of the folder that relative URLs start from */
@@ -70,7 +76,7 @@ static void keep_within_root(void *state, struct bytes url, enum reference_kind 
     size_t climbed = 0;
 
     (void)kind;
-    if (rewriting->base_is_outside || reference_is_outside(url))
+    if (rewriting->base_is_outside || rewriting->depth > MOST_DEPTH || reference_is_outside(url))
         return;
     if (span_at(url, "/")) {
         insert(rewriting, url.data, path_to_root(rewriting->edits.ctx, rewriting->depth));
@@ -215,6 +221,15 @@ static void rewrite_tags(struct rewriting *rewriting, struct bytes rest, bool is
     }
 }
 
+/* A port fetches IndexedDB on first use. One file can fetch nothing, so it gets it at once if it
+ * names it, or could hide the name in encoded code. */
+static bool carries_indexeddb(struct bytes page, const struct preparation *preparation)
+{
+    return !preparation->is_port &&
+           (span_holds(page, "ndexedDB") || span_holds(page, "IDB") || span_holds(page, "atob") ||
+            span_holds(page, "javascript;") || span_holds(page, "DecompressionStream"));
+}
+
 const char *prepare_bundle(const void *ctx, const char *name)
 {
     struct bytes code = span_trim(asset_get(CONCAT(ctx, "bundles/", name, ".js")));
@@ -243,6 +258,9 @@ static const char *injection(const struct rewriting *rewriting,
                       html_escape(ctx, json_encode(ctx, settings).data));
     buffer_add_text(&out, prepare_bundle(ctx, "runtime"));
     buffer_add_text(&out, "</script>");
+    if (carries_indexeddb(page, preparation))
+        buffer_add_format(&out, "<script>document.currentScript.remove();%s</script>",
+                          prepare_bundle(ctx, "indexeddb"));
     buffer_add_text(&out, YIELD);
     return buffer_text(&out);
 }

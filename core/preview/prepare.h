@@ -11,9 +11,8 @@ struct preparation {
 };
 
 /* For struct rendition, with a struct preparation as the settings. */
-struct bytes prepare_page(struct scope *scope, struct bytes source, const void *settings);
-struct bytes prepare_stylesheet(struct scope *scope, struct bytes source, const void *settings);
-struct bytes prepare_script(struct scope *scope, struct bytes source, const void *settings);
+typedef struct bytes preparer(struct scope *scope, struct bytes source, const void *settings);
+preparer prepare_page, prepare_stylesheet, prepare_script;
 const char *preparation_shape(const void *ctx, const struct preparation *preparation);
 
 /* Text with a UTF-16 byte order mark as UTF-8 with one, and any other as it is. */

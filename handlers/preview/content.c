@@ -1,6 +1,7 @@
-/* The sandboxed documents themselves. */
+/* The sandboxed documents themselves, and the files that they load. */
 #include <string.h>
 
+#include "core/base/assets.h"
 #include "core/media.h"
 #include "core/preview/links.h"
 #include "core/preview/policy.h"
@@ -8,47 +9,155 @@
 #include "fcgi/deliver.h"
 #include "handlers/preview/program.h"
 
-/* A document in a tab has no parent to keep it from navigating away, so a tab gets the relay. */
-static const struct problem *send_to_relay(struct request *req, struct response *res)
+/* Connection-Allowlist refuses redirects, so a framed page is sent on by a script. */
+#define ADD_SLASH "<script>location.replace(location.href.replace(/[?#]|$/, '/$&'))</script>"
+
+static bool is_for(const struct request *req, const char *destination)
+{
+    return text_equal(request_variable(req, "HTTP_SEC_FETCH_DEST"), destination);
+}
+
+/* To the request's own token, path and query under `prefix`, with `ending` after the path. */
+static const struct problem *redirect(struct request *req, struct response *res, const char *prefix,
+                                      const char *ending)
 {
     response_header(res, "Location",
-                    CONCAT(req->scope, preview_origin(req), LINK_RELAY_PREFIX,
-                           req->path + strlen(LINK_CONTENT_PREFIX), *req->query ? "?" : "",
+                    CONCAT(req->scope, preview_origin(req), prefix,
+                           req->path + strlen(LINK_CONTENT_PREFIX), ending, *req->query ? "?" : "",
                            req->query));
     return respond_empty(res, 302);
+}
+
+static struct preparation preparation_for(const struct visit *visit)
+{
+    struct preparation preparation = {.is_port = visit->is_port, .absence = visit->absence};
+
+    for (const char *at = visit->path; (at = strchr(at, '/')); at++)
+        preparation.depth++;
+    return preparation;
+}
+
+/* Only what a browser is about to run is prepared. A fetch gets the file as it was written. */
+static preparer *preparer_for(const struct request *req, const struct visit *visit,
+                              const struct media *media)
+{
+    if (is_for(req, "iframe") && media_is_html(media))
+        return prepare_page;
+    if (visit->is_port && is_for(req, "style") && text_equal(media->type, "text/css"))
+        return prepare_stylesheet;
+    if (visit->is_port && is_for(req, "script") && text_equal(media->type, "text/javascript"))
+        return prepare_script;
+    return NULL;
 }
 
 static const struct problem *send_file(struct request *req, struct response *res,
                                        const struct visit *visit)
 {
     const struct media *media = media_of_path(visit->path);
-    struct rendition rendition = {.content = &visit->content};
-    struct preparation preparation = {0};
+    struct preparation preparation = preparation_for(visit);
+    struct rendition rendition = {
+        .content = &visit->content,
+        .prepare = preparer_for(req, visit, media),
+        .settings = &preparation,
+    };
     /* Text in another encoding is left to declare it itself, as it would on a plain server. */
     bool utf8 = media->is_text && visit->content.is_utf8;
+    int64_t size = visit->content.size;
 
-    if (media_is_html(media) &&
-        text_equal(request_variable(req, "HTTP_SEC_FETCH_DEST"), "iframe")) {
-        rendition.prepare = prepare_page;
-        rendition.settings = &preparation;
+    if (rendition.prepare)
         rendition.shape = preparation_shape(req->scope, &preparation);
-    }
+    if (rendition.prepare == prepare_page)
+        size += (int64_t)asset_get("bundles/runtime.js").length;
     if (media->compressible)
-        rendition.encoding = deliver_encoding(req, visit->content.size);
+        rendition.encoding = deliver_encoding(req, size);
     return deliver(req, res, &rendition,
                    utf8 ? CONCAT(req->scope, media->type, "; charset=utf-8") : media->type);
 }
 
+/* A page of ours, with the runtime in it. */
+static const struct problem *send_own_page(struct request *req, struct response *res,
+                                           const struct visit *visit, int status, struct bytes page)
+{
+    struct preparation preparation = preparation_for(visit);
+
+    return respond_bytes(res, status, "text/html; charset=utf-8",
+                         prepare_page(req->scope, page, &preparation));
+}
+
+static const struct problem *send_content(struct request *req, struct response *res,
+                                          const struct visit *visit)
+{
+    /* A document in a tab has no parent to keep it from navigating away. */
+    if (is_for(req, "document"))
+        return redirect(req, res, LINK_RELAY_PREFIX, "");
+    if (visit->folder && is_for(req, "iframe"))
+        return respond_bytes(res, 200, "text/html", bytes_of(ADD_SLASH));
+    if (visit->folder)
+        return redirect(req, res, LINK_CONTENT_PREFIX, "/");
+    if (visit->blank)
+        return send_own_page(req, res, visit, 200, bytes_of("<!doctype html><body>"));
+    if (visit->absence && is_for(req, "iframe"))
+        return send_own_page(req, res, visit, 404,
+                             preview_notice(req->scope, "No such page", visit->absence));
+    if (visit->absence)
+        return respond_bytes(res, 404, "text/plain; charset=utf-8", bytes_of(visit->absence));
+    return send_file(req, res, visit);
+}
+
+/* To a sandboxed page, its own files are on another origin. No request carries credentials, and the
+ * link is all that grants access, so any origin may read them. */
+void content_allow_reading(struct response *res)
+{
+    response_header(res, "Access-Control-Allow-Origin", "*");
+    response_header(res, "Access-Control-Expose-Headers", "*");
+    response_header(res, "Timing-Allow-Origin", "*");
+}
+
+static void confine(struct request *req, struct response *res, const struct visit *visit)
+{
+    struct scope *scope = req->scope;
+
+    if (visit->is_port) {
+        content_allow_reading(res);
+        response_header(res, "Content-Security-Policy",
+                        policy_app(scope, scope->config, preview_content_root(req, visit)));
+        response_header(res, "Connection-Allowlist", policy_app_connections(scope, scope->config));
+    } else {
+        response_header(res, "Content-Security-Policy", policy_strict(scope, scope->config));
+        response_header(res, "Connection-Allowlist", POLICY_CONNECTIONS);
+    }
+    response_header(res, "X-DNS-Prefetch-Control", "off");
+    response_header(res, "Vary", "Sec-Fetch-Dest, Accept-Encoding");
+}
+
 const struct problem *content_get(struct request *req, struct response *res)
 {
-    bool in_tab = text_equal(request_variable(req, "HTTP_SEC_FETCH_DEST"), "document");
     struct visit visit;
 
     TRY(preview_visit(req, &visit));
-    TRY(in_tab ? send_to_relay(req, res) : send_file(req, res, &visit));
-    response_header(res, "Content-Security-Policy", policy_strict(req->scope, req->scope->config));
-    response_header(res, "Connection-Allowlist", POLICY_CONNECTIONS);
-    response_header(res, "X-DNS-Prefetch-Control", "off");
-    response_header(res, "Vary", "Sec-Fetch-Dest, Accept-Encoding");
+    TRY(send_content(req, res, &visit));
+    confine(req, res, &visit);
     return NULL;
+}
+
+const struct problem *content_preflight(struct request *req, struct response *res)
+{
+    struct visit visit;
+
+    TRY(preview_visit(req, &visit));
+    confine(req, res, &visit);
+    response_header(res, "Access-Control-Allow-Methods", "*");
+    response_header(res, "Access-Control-Allow-Headers", "*, Authorization");
+    response_header(res, "Access-Control-Max-Age", "600");
+    return respond_empty(res, 204);
+}
+
+const struct problem *content_get_indexeddb(struct request *req, struct response *res)
+{
+    struct visit visit;
+
+    TRY(preview_visit(req, &visit));
+    confine(req, res, &visit);
+    return respond_bytes(res, 200, "text/javascript",
+                         bytes_of(prepare_bundle(req->scope, "indexeddb")));
 }

@@ -10,13 +10,16 @@
 
 static handler cut_short, warm;
 
+#define CONTENT_ROOT LINK_CONTENT_PREFIX "{token}/"
+
 /* clang-format off */
 static const struct route routes[] = {
-    {"GET", LINK_CONTENT_PREFIX "{token}/{path...}", 0, BODY_NONE, content_get},
-    {"GET", LINK_RELAY_PREFIX "{token}/{path...}",   0, BODY_NONE, relay_get},
-    {"GET", LINK_CONTENT_PREFIX "{rest...}",         0, BODY_NONE, cut_short},
-    {"GET", LINK_RELAY_PREFIX "{rest...}",           0, BODY_NONE, cut_short},
-    {"GET", POOL_WARM_PATH,                          0, BODY_NONE, warm},
+    {"GET", CONTENT_ROOT ".saferoom/indexeddb.js", 0, BODY_NONE, content_get_indexeddb},
+    {"GET", CONTENT_ROOT "{path...}",              0, BODY_NONE, content_get},
+    {"GET", LINK_RELAY_PREFIX "{token}/{path...}", 0, BODY_NONE, relay_get},
+    {"GET", LINK_CONTENT_PREFIX "{rest...}",       0, BODY_NONE, cut_short},
+    {"GET", LINK_RELAY_PREFIX "{rest...}",         0, BODY_NONE, cut_short},
+    {"GET", POOL_WARM_PATH,                        0, BODY_NONE, warm},
     {0},
 };
 /* clang-format on */
@@ -40,8 +43,24 @@ const char *preview_origin(const struct request *req)
 
 const struct problem *preview_visit(struct request *req, struct visit *visit)
 {
+    const char *path = request_param(req, "path");
+
     TRY(program_use_store(req));
-    return visit_open(req->scope, request_param(req, "token"), request_param(req, "path"), visit);
+    return visit_open(req->scope, request_param(req, "token"), path ? path : "", visit);
+}
+
+const char *preview_content_root(const struct request *req, const struct visit *visit)
+{
+    return CONCAT(req->scope, preview_origin(req), LINK_CONTENT_PREFIX, visit->token, "/");
+}
+
+struct bytes preview_notice(const void *ctx, const char *heading, const char *detail)
+{
+    struct json *values = json_object(ctx);
+
+    JSON_SET(values, "heading", heading);
+    JSON_SET(values, "detail", detail);
+    return template_render(ctx, "web/relay/notice.html", values, html_escape);
 }
 
 static void start_reply(struct request *req, struct response *res)
@@ -62,6 +81,8 @@ static const struct problem *dispatch(struct request *req, struct response *res)
         return problem_new(req->scope, PROBLEM_WRONG_HOST, "wrong_host",
                            "Previews are not served under this name.");
     TRY(router_find(routes, req, res, &route));
+    if (route->handle == content_get && text_equal(req->method, "OPTIONS"))
+        return content_preflight(req, res);
     return route->handle(req, res);
 }
 
@@ -75,14 +96,14 @@ static const char *heading_of(const struct problem *problem)
 static void explain(struct request *req, struct response *res, const struct problem *problem)
 {
     struct scope *scope = req->scope;
-    struct json *values = json_object(scope);
 
-    JSON_SET(values, "heading", heading_of(problem));
-    JSON_SET(values, "detail", problem->detail);
+    /* An app that posts to its own address sees the refusal, as it would on a plain server. */
+    if (problem->kind == PROBLEM_WRONG_METHOD)
+        content_allow_reading(res);
     response_header(res, "Content-Security-Policy",
                     scope->config ? policy_notice(scope, scope->config) : POLICY_INERT);
     respond_bytes(res, problem_status(problem), "text/html; charset=utf-8",
-                  template_render(scope, "web/relay/notice.html", values, html_escape));
+                  preview_notice(scope, heading_of(problem), problem->detail));
 }
 
 const struct program preview_program = {"preview", STORE_READ_ONLY, start_reply, dispatch, explain};

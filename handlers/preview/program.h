@@ -6,10 +6,19 @@
 
 extern const struct program preview_program;
 
-handler relay_get, content_get;
+handler relay_get, content_get, content_get_indexeddb, content_preflight;
+
+/* Adds the CORS headers that let a sandboxed page read the reply. */
+void content_allow_reading(struct response *res);
 
 /* Verifies the route's {token} and finds its {path}. */
 MUST_USE const struct problem *preview_visit(struct request *req, struct visit *visit);
 
 /* The preview origin that the request came to. The dispatcher has refused any other. */
 const char *preview_origin(const struct request *req);
+
+/* The URL under which the visit's files are, with its slash. */
+const char *preview_content_root(const struct request *req, const struct visit *visit);
+
+/* Our page that only says something. */
+struct bytes preview_notice(const void *ctx, const char *heading, const char *detail);

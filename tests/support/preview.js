@@ -23,6 +23,7 @@ function frameRelay(url, start, { width, height }) {
   frame.sandbox = "allow-scripts allow-same-origin";
   frame.style = `display:block;border:0;width:${width}px;height:${height}px`;
   frame.src = `${url}#embed`;
+  window.results = [];
   document.body.replaceChildren(frame);
 }
 

@@ -46,7 +46,7 @@ function watchAlone() {
   }, PING_EVERY_MS);
 }
 
-ours.onmessage = ({ data }) => receive(data);
+ours.onmessage = (/** @type {MessageEvent} */ { data }) => receive(data);
 if (isEmbedded) {
   parent.postMessage({ saferoom: "hello" }, "*", [theirs]);
 } else {

@@ -1,4 +1,5 @@
 /** All that the relay tells its parent: in order, and at a rate that the parent can bear. */
+import { allowance } from "../allowance.js";
 import { MAX_ENTRIES_AT_ONCE } from "../protocol.js";
 import { checkEntry } from "./checks.js";
 
@@ -7,22 +8,6 @@ import { checkEntry } from "./checks.js";
 
 const PLACE_EVERY_MS = 100;
 const DROPS_EVERY_MS = 1000;
-
-/**
- * Gives a function that says whether one more may pass.
- * @param {number} burst
- * @param {number} perSecond
- */
-export function allowance(burst, perSecond) {
-  let left = burst;
-  let since = performance.now();
-  return () => {
-    const now = performance.now();
-    left = Math.min(burst, left + ((now - since) * perSecond) / 1000);
-    since = now;
-    return left >= 1 && left-- > 0;
-  };
-}
 
 export class Outbox {
   /** @type {FromRelay[]} */

@@ -4,10 +4,10 @@
  * Our frame-src blocks every address outside the link. One on our own origin is a plain URL, from
  * a reload or a root-absolute navigation, and its real URL is loaded. Any other is an escape.
  */
+import { allowance } from "../allowance.js";
 import { checkEntry, checkPlace, isSize } from "./checks.js";
 import { noteEscape, notePage } from "./conduct.js";
 import { Fitting } from "./fitting.js";
-import { allowance } from "./outbox.js";
 import { isPort, pageAt, statusOf, urlOfPlace } from "./rev.js";
 
 /** @typedef {import("../protocol.js").Place} Place */
@@ -76,7 +76,8 @@ export class Stage {
     this.#turn++;
     this.#expect("here");
     this.#frame = undefined;
-    document.body.replaceChildren(Object.assign(document.createElement("p"), { textContent: text }));
+    const notice = Object.assign(document.createElement("p"), { textContent: text });
+    document.body.replaceChildren(notice);
   }
 
   /** A page that the server has sent and that says nothing is in a process that hangs. */

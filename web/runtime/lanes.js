@@ -2,7 +2,7 @@
  * Keeps a flood of console lines cheap. Past an allowance, lines are neither formatted nor sent,
  * except for the last few, which often say how it all ended.
  */
-import { allowance } from "../relay/outbox.js";
+import { allowance } from "../allowance.js";
 import { report } from "./channel.js";
 import { cleanStack } from "./resolver.js";
 

@@ -3,14 +3,17 @@ import { nextTask, openChannel, send } from "./channel.js";
 import { flushConsole, installConsole } from "./console.js";
 import { installElements } from "./elements.js";
 import { installImportMap } from "./import-map.js";
+import { loadIndexedDbOnUse } from "./indexeddb-loader.js";
 import { missingFilesLogged, reportOnce, watchMissingFiles } from "./missing.js";
 import { installNavigation } from "./navigation.js";
 import { restoreScroll, scrollBackTo, watchPlace } from "./place.js";
 import { installRequests } from "./requests.js";
+import { root } from "./resolver.js";
 import { settings } from "./settings.js";
 import { watchSize } from "./size.js";
 import { runSnippet } from "./snippet.js";
 import { installStandIns } from "./stand-ins.js";
+import { installWorkers } from "./workers.js";
 
 /** Settles when what has gone wrong so far is on its way to the relay. */
 async function settle() {
@@ -47,6 +50,8 @@ if (settings.isPort) {
   installImportMap();
   installRequests();
   installElements();
+  installWorkers();
+  loadIndexedDbOnUse(root);
   watchMissingFiles();
 }
 watchPlace();

@@ -1,7 +1,7 @@
 /** Logs each file that the page asked for and did not get, once, in the server's words. */
 import { bareNameAdvice, uncompiledAdvice } from "./advice.js";
 import { report } from "./channel.js";
-import { pathOf, root } from "./resolver.js";
+import { pathOf, resolve, root, toPlain } from "./resolver.js";
 
 const nativeFetch = fetch.bind(window);
 const UNCOMPILED = /\.(tsx?|jsx|mts|vue|svelte)$/i;
@@ -25,6 +25,7 @@ export function checkFile(url) {
   if (!path || checks.has(path)) return;
   const check = nativeFetch(url).then(async (response) => {
     if (response.status === 404) reportOnce((await response.text()).trim());
+    else if (path.endsWith(".css")) checkStylesheet(await response.text(), url);
     else await response.body?.cancel();
   });
   checks.set(
@@ -33,12 +34,23 @@ export function checkFile(url) {
   );
 }
 
+/**
+ * A sheet that @import loads comes without CORS, so the browser tells nothing of what it loads.
+ * @param {string} css
+ * @param {string} url
+ */
+function checkStylesheet(css, url) {
+  const found = css.matchAll(/\/\*.*?(?:\*\/|$)|(?:url\(\s*["']?|@import\s*["'])([^"')#]+)|".*?"|'.*?'/gis);
+  for (const [, reference] of found) if (reference) checkFile(resolve(reference, toPlain(url)));
+}
+
 /** @param {PerformanceEntry[]} entries */
 function checkResources(entries) {
   for (const entry of /** @type {PerformanceResourceTiming[]} */ (entries)) {
     const { name, responseStatus, encodedBodySize, initiatorType } = entry;
     const path = pathOf(name) ?? "";
-    if (responseStatus === 404 || (!responseStatus && !encodedBodySize)) checkFile(name);
+    const isUnknown = !responseStatus && (!encodedBodySize || path.endsWith(".css"));
+    if (responseStatus === 404 || isUnknown) checkFile(name);
     else if (UNCOMPILED.test(path) && /^(script|other)$/.test(initiatorType)) {
       reportOnce(uncompiledAdvice(path));
     }
@@ -70,9 +82,10 @@ export function watchLoad(element) {
 }
 
 /** Settles when all the failures so far have been logged. */
-export function missingFilesLogged() {
+export async function missingFilesLogged() {
   checkResources(resources.takeRecords());
-  return Promise.all(checks.values());
+  // This also reaches the checks that are added meanwhile.
+  for (const check of checks.values()) await check;
 }
 
 export function watchMissingFiles() {

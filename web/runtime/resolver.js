@@ -82,7 +82,7 @@ export function locate(url, line, column) {
   if (/^saferoom-(runtime|indexeddb)$/.test(url)) return undefined;
   // Files are loaded by their real URLs, so a plain one is the address bar's: an inline script.
   const source = toReal(url) === url ? (pathOf(url) ?? url) : page;
-  const moved = shifts.filter((shift) => source === page && shift[0] === line && shift[1] <= column);
+  const moved = source === page ? shifts.filter(([at, from]) => at === line && from <= column) : [];
   return { source, line, column: column - (moved.pop()?.[2] ?? 0) };
 }
 

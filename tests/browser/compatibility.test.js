@@ -1,0 +1,41 @@
+import assert from "node:assert/strict";
+import { before, describe, it } from "node:test";
+
+import { inEachBrowser } from "../support/rig.js";
+import { cases, cdnFiles } from "./cases/index.js";
+
+inEachBrowser((rig) => {
+  before(() => (rig.cdn.files = cdnFiles));
+
+  const filesOf = ({ files }) =>
+    Object.fromEntries(
+      Object.entries(files).map(([name, content]) => [
+        name,
+        typeof content === "string" ? content.replaceAll("CDN", rig.cdn.origin) : content,
+      ]),
+    );
+
+  const deliveries = {
+    async "from a plain server"(app) {
+      await rig.openPlain(filesOf(app), app.entry);
+      assert.deepEqual(await rig.result(), app.result);
+    },
+
+    async embedded(app) {
+      const tab = await rig.embed(await rig.serve(filesOf(app), { entry: app.entry }));
+      assert.deepEqual(await rig.result(), app.result);
+      await tab.message("loaded");
+      const problems = (await tab.entries()).filter(({ level }) => /warn|error/.test(level));
+      assert.equal(problems.length > 0, Boolean(app.problems), JSON.stringify(problems));
+    },
+
+    async "in a tab of its own"(app) {
+      await rig.open((await rig.serve(filesOf(app), { entry: app.entry })).url);
+      assert.deepEqual(await rig.result(), app.result);
+    },
+  };
+
+  for (const [name, check] of Object.entries(deliveries)) {
+    describe(name, () => cases.forEach((app) => it(app.name, () => check(app))));
+  }
+});
