@@ -31,19 +31,20 @@
 #define NOT_PROSE                                                                                  \
     "(?!(?i:must|is|was|has|not?|can|cannot|could|should|does|the|an?|this|too|required|invalid"   \
     "|missing|incorrect|wrong|expired|empty|failed|error|unable|expected|value|field|permission"   \
-    "|access|authentication|connection|context|secrets?)(?![^\\s.,;:']))"
-#define NOT_A_WORD "(?![A-Za-z][a-z]{0,19}+(?![\\w+/=-]|\\.\\w))"
+    "|password|access|authentication|connection|context|secrets?)(?![^\\s.,;:']))"
+#define NOT_A_WORD "(?!(?:[A-Za-z][a-z]{0,19}+|\\w{1,40}(?:Error|Exception))(?![\\w+/=-]|\\.\\w))"
 #define RANDOM NOT_A_WORD "(?=[\\w.~+/=%-]{8})"
 
 static struct pattern assignments = {.source =
     "(?i:" PASSWORD_NAME ")(?:" GETS "(?:" QUOTED "|(?:(?<==)|" NOT_PROSE ")" BARE ")"
-        "|(?: is| was)? (?=[\"'])(?<=(?i:password) |is |was )" QUOTED
+        "|(?:(?<=assword)| is| was) " QUOTED
         "| (?:is|was) (?=[^\\s\\d]{0,40}+\\d)" RANDOM BARE "|>\\K" FRESH "[^<\\n]{1,256}+(?=</)"
         "|%3[Dd]\\K" FRESH "(?:[^\\s&%\"']++|%(?!26))++)"
     "|(?i:" TOKEN_NAME ")" GETS "(?:(?=\\[?b?" QUOTE "[^\"'\\\\]{4})" QUOTED
         "|(?:(?<==)|" RANDOM ")" BARE ")"
     "|(?i:authorization)" GETS "\\[?(?:" QUOTE ")?+(?:(?i:bearer|basic|token|negotiate|apikey) ++"
-        BARE "|(?:Digest|OAuth|AWS4-HMAC-SHA256) \\K" FRESH "[^\\r\\n]++|" RANDOM BARE ")"
+        BARE "|(?:Digest|OAuth|AWS4-HMAC-SHA256) \\K" FRESH "[^\\r\\n]++|" RANDOM BARE
+        "|(?<=[\"'])(?![A-Za-z\\d-]++ )" BARE ")"
     "|(?i:cookies?)" GETS "(?:" QUOTED "|\\K[\\w.%-]{1,80}+=[^\\s;]*+(?:; ?[^\\s;]++)*+)"
     "|(?:[?&](?:key|sig|signature|pass|pwd|auth|sentry_key)|\\b(?:Pwd|pwd|pass)(?!=/))=" BARE
     "|--(?:password|token|secret|api-key) ++(?!-)" NOT_PROSE "(?:" QUOTED "|" BARE ")"
@@ -62,7 +63,7 @@ static struct pattern known_forms = {.source =
     "|(?:hooks\\.slack\\.com/services|discord(?:app)?\\.com/api/webhooks)/\\K[\\w/-]{20,}+"
     "|(?:(?<![A-Za-z0-9])|(?<=\\\\[nrt])|(?<=%[23][0D]))(?:"
         "[Bb]earer(?: ++|%20)" RANDOM "\\K[\\w.~+/=%-]++"
-        "|Basic \\K(?=[a-z]*+[A-Z0-9][a-z]*+[A-Z0-9][a-z]*+[A-Z0-9=])[A-Za-z0-9+/]{10,}+={0,2}+"
+        "|Basic \\K(?=(?:[a-z+/]*+[A-Z0-9=]){3})(?![A-Z]++\\b)[A-Za-z0-9+/]{10,}+={0,2}+"
         "|eyJ[\\w-]{8,2048}+\\.[\\w-]{2,}+\\.[\\w.-]*+"
         "|(?<!-)sk-(?=[a-z_-]{0,40}+[A-Z0-9]|[a-z]{20}|(?:proj|ant)-)[\\w-]{20,}+"
         "|(?:[sr]k_(?:live|test)|whsec|gh[pousr]|github_pat|sr[kv]|sntry[su]|shp(?:at|ss|ca)"

@@ -19,9 +19,11 @@ enum {
 static struct pattern spacing = {.source = "[\\s\\x01-\\x1f]{2,}+|[\\x01-\\x1f]"};
 static struct pattern colours_and_margins = {.source = "\\x1b\\[[\\d;]*+m|^\\s++|(?<!\\s)\\s++$"};
 
+/* It becomes a number, so that the URL or the word around it is still one detail. */
+static struct pattern redacted = {.source = "\\[redacted\\]"};
+
 static struct pattern details = {.source =
-    "\\[redacted\\]"
-    "|(?<=\\w=)" NOT_TELLING "(?:\"[^\"]*+\"|'[^']*+'|[^\\s,;()\\[\\]{}]++)"
+    "(?<=\\w=)" NOT_TELLING "(?:\"[^\"]*+\"|'[^']*+'|[^\\s,;()\\[\\]{}]++)"
     "|(?<![\\w\"'`])" NOT_TELLING "(?!\"\\w++\":)(?:" IN_QUOTES("\"", "\"") "|" IN_QUOTES("'", "'")
         "|" IN_QUOTES("`", "`") ")(?!\\w)"
     "|\\xe2\\x80[\\x98\\x9c].{1,120}?\\xe2\\x80[\\x99\\x9d]"
@@ -53,6 +55,7 @@ const char *shape_of(const void *ctx, const char *message)
     const char *shape = pattern_replace(ctx, &colours_and_margins, start, "");
 
     shape = pattern_replace(ctx, &spacing, shape, " ");
+    shape = pattern_replace(ctx, &redacted, shape, "0");
     shape = pattern_replace(ctx, &details, shape, WILDCARD);
     shape = pattern_replace(ctx, &units, shape, WILDCARD);
     shape = pattern_replace(ctx, &runs, shape, WILDCARD);
