@@ -45,3 +45,7 @@ enum digest_kind {
 /* Adds `totals`, and the list `groups` with at most `limit` rows. */
 void evidence_add_digest(struct evidence_call *call, const struct error_filter *filter,
                          enum digest_kind kind, int64_t limit);
+
+/* Adds the list `errors`, with at most `limit` rows. */
+MUST_USE const struct problem *
+evidence_add_matches(struct evidence_call *call, const struct error_filter *filter, int64_t limit);

@@ -6,8 +6,6 @@
 enum {
     USUAL_ROWS = 20,
     MOST_ROWS = 100,
-    SEARCHED_ROWS = 300,
-    ROWS_OF_A_GROUP = 3,
     TIMELINE_STEPS = 31,
     TIMELINE_ROW_BYTES = 90,
 };
@@ -90,21 +88,10 @@ static const struct problem *find_changes(struct evidence_call *call)
     return digest(call, DIGEST_CHANGES);
 }
 
-static size_t count_earlier_of_group(struct errors errors, size_t index)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < index; i++)
-        count += errors.items[i].group_id == errors.items[index].group_id;
-    return count;
-}
-
 static const struct problem *search_logs(struct evidence_call *call)
 {
     struct question question = {0};
     struct error_filter *filter = &question.filter;
-    struct page page = {.limit = SEARCHED_ROWS};
-    struct errors errors;
 
     TRY(read_question(call, &question,
                       FIELDS(COMMON_FIELDS(question), OPTIONAL("query", &filter->words),
@@ -112,20 +99,7 @@ static const struct problem *search_logs(struct evidence_call *call)
                              OPTIONAL("trace_id", &filter->trace_id),
                              OPTIONAL("release", &filter->release),
                              OPTIONAL("limit", &question.limit))));
-    TRY(error_list(call->scope, filter, &page, &errors));
-    call_start_list(call, "errors");
-
-    bool all_alike =
-        filter->group_id || filter->trace_id || (int64_t)errors.count <= question.limit;
-
-    for (size_t i = 0; i < errors.count && (int64_t)call->rows->count < question.limit; i++)
-        if ((all_alike || count_earlier_of_group(errors, i) < ROWS_OF_A_GROUP) &&
-            !call_add_row(call, evidence_brief_error(call->scope, &errors.items[i])))
-            break;
-    call_end_list(call, errors.count - call->rows->count,
-                  page.next ? "Older matches were not read. Add words, or give an earlier \"to\"."
-                            : "Add words, or give a \"group_id\" or a shorter time.");
-    return NULL;
+    return evidence_add_matches(call, filter, question.limit);
 }
 
 static const struct json *bucket_of(struct scope *scope, const struct error_filter *filter)

@@ -19,7 +19,7 @@
 
 /* A quote may be escaped, once for each string that its JSON lies in. */
 #define QUOTE "\\\\{0,7}+[\"']"
-#define GETS "(?:" QUOTE ")?\\]?[ \\t]{0,8}+(?:=>|:=|=(?!=)|:(?!:))[ \\t]{0,8}+"
+#define GETS "(?:" QUOTE ")?\\]?[ \\t]{0,8}+(?>=>|:=|=(?!=)|:(?!:))[ \\t]{0,8}+"
 #define FRESH "(?!\\[redacted\\])"
 #define QUOTED                                                                                     \
     "\\[?b?(?:\"\\K" FRESH "(?:[^\"\\\\\\n]++|\\\\.)++|'\\K" FRESH "(?:[^'\\\\\\n]++|\\\\.)++"     \

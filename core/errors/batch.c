@@ -22,8 +22,8 @@ struct bytes take_line(struct bytes *text)
 
 const struct problem *parse_logged(const void *ctx, struct bytes text, const struct json **value)
 {
-    return json_parse(ctx, utf8_is_valid(text) ? text : bytes_of(text_from_bytes(ctx, text)),
-                      value);
+    return json_parse_lenient(
+        ctx, utf8_is_valid(text) ? text : bytes_of(text_from_bytes(ctx, text)), value);
 }
 
 static const struct problem *too_many(const void *ctx)

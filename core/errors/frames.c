@@ -39,7 +39,7 @@ static struct pattern incidental = {.source =
     "|(?<=at )(?:[\\w$]{1,2}\\.)?[\\w$]{1,2}(?= \\()|^[\\w$]{1,2}(?=@)"};
 
 /* What PHP and Go print between these is each call's own arguments. */
-static struct pattern arguments = {.source = "(?<=\\w)\\((?:0x|\\{|\\.\\.\\.|'|\\d|Array|Object).*"};
+static struct pattern arguments = {.source = "(?<=\\w)\\((?:0x|\\{|\\.\\.\\.|'|\\d++(?!\\):)|Array|Object).*"};
 
 static struct pattern exception_type = {.source =
     "(?m)^(?:Uncaught |Exception in thread \"[^\"]*+\" |PHP Fatal error: ++Uncaught )?\\K"
@@ -56,7 +56,7 @@ static void add_frame(struct outline *outline, struct bytes line)
     const void *ctx = outline->text.ctx;
     const char *plain = text_copy(ctx, line.data, line.length);
 
-    plain = pattern_replace(ctx, &arguments, pattern_replace(ctx, &incidental, plain, ""), "");
+    plain = pattern_replace(ctx, &incidental, pattern_replace(ctx, &arguments, plain, ""), "");
     plain = CONCAT(ctx, "\n", plain ? plain : "", "\n");
     if (outline->count < MOST_FRAMES && !strstr(buffer_text(&outline->text), plain)) {
         buffer_add_text(&outline->text, plain);

@@ -37,7 +37,7 @@ static struct pattern details = {.source =
         "|[\\w.-]++/(?:[\\w.-]++/[\\w./-]*\\w|[\\w-]++\\.\\w++)"
         "|(?![\\w.]*(?:Error|Exception)\\b)-?(?=[A-Za-z_.+-]*+\\d)\\w(?:[\\w.+-]*\\w)?%?"
         "|[a-z][a-z_-]*+(?:(?:\\.[a-z_-]++){2,}+|\\.(?:com|net|org|io|dev|local|internal|lan|svc|[a-z]{2}"
-            "|txt|log|csv|json|xml|ya?ml|pdf|png|jpe?g|zip|html?|docx?|xlsx?|conf|exe|tmp))(?![\\w(])"
+            "|txt|log|csv|json|xml|ya?ml|pdf|png|jpe?g|zip|html?|docx?|xlsx?|conf|exe|tmp))(?![\\w(]|\\.\\w)"
         "|[a-z]{2,8}_(?:[a-z]*+[A-Z]){3}[A-Za-z]*+|[a-f]{8,}+\\b|localhost\\b)"};
 
 static struct pattern units = {.source =

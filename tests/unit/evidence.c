@@ -104,8 +104,9 @@ static void the_opening_holds_the_chosen_error_and_a_flood_takes_one_row(void **
     succeeds(evidence_opening(*state, &subject, 8000, &material));
     assert_string_equal(json_get_text(json_get(material, "chosen_error"), "id"),
                         id_format(*state, subject.error_id));
-    assert_string_equal(column(*state, material, "groups", "title"),
-                        "no cart for <*>|pool timed out|disk full on <*>|cache missed|deployed");
+    assert_string_equal(
+        column(*state, material, "groups", "title"),
+        "TypeError: no cart for <*>|pool timed out|disk full on <*>|cache missed|deployed");
     assert_string_equal(column(*state, material, "groups", "count"), "1|60|2|600|1");
     assert_string_equal(column(*state, material, "groups", "trend"), "new|spiking|new|steady|new");
 }
@@ -113,7 +114,7 @@ static void the_opening_holds_the_chosen_error_and_a_flood_takes_one_row(void **
 static void changes_come_in_the_order_in_which_they_began(void **state)
 {
     assert_string_equal(column(*state, run(*state, "find_changes", "{}", 8000), "groups", "title"),
-                        "deployed|disk full on <*>|pool timed out|no cart for <*>");
+                        "deployed|disk full on <*>|pool timed out|TypeError: no cart for <*>");
 }
 
 static void arguments_narrow_the_results(void **state)
