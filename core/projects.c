@@ -65,7 +65,7 @@ struct projects project_list(struct scope *scope, const struct key *key, struct 
         if (key_covers_project(key, project.name))
             APPEND(scope, projects.items, projects.count, project);
     talloc_free(rows);
-    if (page_overflowed(page, &projects.count))
+    if (projects.count && page_overflowed(page, &projects.count))
         page->next = projects.items[projects.count - 1].name;
     return projects;
 }

@@ -46,6 +46,13 @@ static const struct problem *check_origin(const void *ctx, const struct origin *
     return NULL;
 }
 
+static const struct problem *check_origins(const void *ctx, struct origins origins)
+{
+    for (size_t i = 0; i < origins.count; i++)
+        TRY(check_origin(ctx, &origins.items[i]));
+    return NULL;
+}
+
 static const struct problem *check_apart(const void *ctx, const struct origin *page,
                                          const struct origin *preview)
 {
@@ -77,12 +84,10 @@ const struct problem *sites_check(const void *ctx, const struct config *config)
     const struct origin *preview;
     const struct origin *page;
 
-    for (size_t i = 0; (page = framer(config, i)); i++)
-        TRY(check_origin(ctx, page));
-    for (size_t i = 0; i < config->preview_cdns.count; i++)
-        TRY(check_origin(ctx, &config->preview_cdns.items[i]));
-    for (size_t i = 0; i < config->preview_font_hosts.count; i++)
-        TRY(check_origin(ctx, &config->preview_font_hosts.items[i]));
+    TRY(check_origin(ctx, &config->app_origin));
+    TRY(check_origins(ctx, config->trusted_origins));
+    TRY(check_origins(ctx, config->preview_cdns));
+    TRY(check_origins(ctx, config->preview_font_hosts));
     for (size_t i = 0; (preview = sites_preview(config, i)); i++) {
         TRY(check_origin(ctx, preview));
         if (preview->secure != config->preview_origin.secure ||

@@ -107,7 +107,8 @@ struct problems {
 static struct problems find_problems(struct scope *scope, const struct view *view)
 {
     struct entries lines = console_of_rev(scope, &view->port);
-    struct findings found = {0};
+    struct findings found =
+        view->port.serving ? rev_inspect(scope, &view->rev) : (struct findings){0};
     struct problems problems = {.errors = with_level(scope, lines, "error"),
                                 .warnings = with_level(scope, lines, "warn"),
                                 .missing = found.missing};

@@ -1,8 +1,10 @@
 #include "core/pool.h"
+#include "handlers/api/agents.h"
 #include "handlers/api/diagnoses.h"
 #include "handlers/api/errors.h"
 #include "handlers/api/handlers.h"
 #include "handlers/api/program.h"
+#include "handlers/api/webapp.h"
 
 #define V1 "/api/v1"
 #define P V1 "/projects/{project}"
@@ -56,6 +58,8 @@ const struct route api_routes[] = {
 
 #include "handlers/api/errors.routes"
 #include "handlers/api/diagnoses.routes"
+#include "handlers/api/agents.routes"
+#include "handlers/api/webapp.routes"
     {0},
 };
 /* clang-format on */
