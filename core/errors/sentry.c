@@ -40,6 +40,17 @@ const struct problem *envelope_open(const void *ctx, struct bytes body, struct e
     return NULL;
 }
 
+const struct problem *envelope_of_event(const void *ctx, struct bytes body,
+                                        struct envelope *envelope)
+{
+    const struct json *event;
+
+    TRY(parse_logged(ctx, body, &event));
+    *envelope = (struct envelope){
+        .event_id = json_get_text(event, "event_id"), .items = body, .is_bare = true};
+    return NULL;
+}
+
 static const struct problem *take_payload(const void *ctx, const struct json *header,
                                           struct bytes *items, struct bytes *payload)
 {
@@ -88,6 +99,8 @@ const struct problem *envelope_read(struct scope *scope, const struct envelope *
     struct bytes items = envelope->items;
 
     *batch = (struct error_batch){0};
+    if (envelope->is_bare)
+        return read_item(scope, scratch, "event", items, batch);
     while (items.length) {
         struct bytes line = take_line(&items);
         const struct json *header;

@@ -11,10 +11,15 @@ struct envelope {
     const char *event_id; /* may be NULL */
     const char *secret;   /* from the header's DSN; may be NULL */
     struct bytes items;
+    bool is_bare; /* `items` is one event, with no header */
 };
 
 MUST_USE const struct problem *envelope_open(const void *ctx, struct bytes body,
                                              struct envelope *envelope);
+
+/* Older SDKs, such as Debian 12's for Python, send an event with no envelope. */
+MUST_USE const struct problem *envelope_of_event(const void *ctx, struct bytes body,
+                                                 struct envelope *envelope);
 
 /* Reads the events and logs, and skips items of other types. */
 MUST_USE const struct problem *envelope_read(struct scope *scope, const struct envelope *envelope,

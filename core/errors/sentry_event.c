@@ -1,7 +1,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/diagnosis/redact.h"
 #include "core/errors/frames.h"
+#include "core/errors/pattern.h"
 #include "core/errors/sentry.h"
 
 enum {
@@ -88,12 +90,38 @@ static const char *stack_of(const void *ctx, const struct json *event)
     return stack.data;
 }
 
-static const char *logged_message_of(const struct json *event)
+struct parameters {
+    const struct json *list;
+    size_t *used;
+};
+
+static const char *next_parameter(const void *ctx, struct bytes placeholder, const void *state)
 {
+    const struct parameters *parameters = state;
+
+    if (placeholder.data[1] == '%')
+        return "%";
+    if (*parameters->used == parameters->list->count)
+        return NULL;
+
+    const struct json *value = parameters->list->members[(*parameters->used)++].value;
+
+    return value->type == JSON_STRING ? value->string.data
+                                      : json_encode(ctx, redact_json(ctx, value)).data;
+}
+
+/* Python's SDK may leave the formatting to the server. Apart, a secret in "password=%s" and its
+ * parameter would not be seen. */
+static const char *logged_message_of(const void *ctx, const struct json *event)
+{
+    static struct pattern placeholder = {.source = "%%|%[-+#\\d.]{0,8}+[sdirfx]"};
     const struct json *entry =
         json_get(event, json_get(event, "logentry") ? "logentry" : "message");
+    struct parameters parameters = {list_of(json_get(entry, "params")), &(size_t){0}};
     const char *message = FIRST_TEXT(entry, "formatted", "message");
 
+    if (!FIRST_TEXT(entry, "formatted") && parameters.list->count)
+        message = pattern_rewrite(ctx, &placeholder, message, next_parameter, &parameters);
     return message ? message : FIRST_TEXT(event, "message");
 }
 
@@ -124,9 +152,8 @@ static struct json *context_of(const void *ctx, const struct json *event)
 const struct json *sentry_event_to_line(const void *ctx, const struct json *event)
 {
     const struct json *exceptions = list_of(json_get(event, "exception"));
-    const struct json *parameters = list_of(json_get(json_get(event, "logentry"), "params"));
     const char *source = FIRST_TEXT(json_get(event, "tags"), "source", "service");
-    const char *logged = logged_message_of(event);
+    const char *logged = logged_message_of(ctx, event);
     const char *thrown = exceptions->count
                              ? headline_of(ctx, exceptions->members[exceptions->count - 1].value)
                              : NULL;
@@ -135,8 +162,6 @@ const struct json *sentry_event_to_line(const void *ctx, const struct json *even
 
     if (logged && thrown)
         JSON_SET(context, "log_message", logged);
-    if (parameters->count)
-        JSON_SET(context, "log_params", parameters);
     copy_members(
         line, event,
         (const char *const[]){"level", "timestamp", "environment", "release", "fingerprint", NULL});

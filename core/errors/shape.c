@@ -29,13 +29,14 @@ static struct pattern details = {.source =
     "|\\xe2\\x80[\\x98\\x9c].{1,120}?\\xe2\\x80[\\x99\\x9d]"
     "|(?<=\\[)[\\w.-]++(?:, ?[\\w.-]++)++(?=\\])|(?<=: )[\\w.-]++(?:, [\\w.-]++)++(?=\\.?$)"
     "|(?<![\\w>])(?:[A-Za-z]:\\\\|\\\\\\\\|[~.]{0,2}/)[\\w.~%$@{-][^\\s,;\"'()\\[\\]]*(?<![:.])"
+    "|(?<=\\.\\.)\\d\\w*+|\\*{3,}+"
     "|(?<![\\w.])(?:"
         "[a-z][a-z\\d+]*+://[^\\s\"'<>()\\[\\]]*(?<![:.,])"
         "|(?:" DAY ",? (?:(?=\\d)|" MONTH ")|" MONTH "(?= \\d))"
         "|(?:[[:xdigit:]]{2}:){5,}+[[:xdigit:]]{2}|(?:[[:xdigit:]]{0,4}+:){2,7}+[[:xdigit:]]{1,4}+\\b(?<=\\d|\\w{4})"
         "|[\\w.+-]++@[\\w.-]*\\w"
         "|[\\w.-]++/(?:[\\w.-]++/[\\w./-]*\\w|[\\w-]++\\.\\w++)"
-        "|(?![\\w.]*(?:Error|Exception)\\b)-?(?=[A-Za-z_.+-]*+\\d)\\w(?:[\\w.+-]*\\w)?%?"
+        "|(?![\\w.]*(?:Error|Exception)\\b)-?(?=(?:[A-Za-z_~+-]++\\.?)*+\\d)\\w++(?:[.~+-]{1,2}+\\w++)*+%?"
         "|[a-z][a-z_-]*+(?:(?:\\.[a-z_-]++){2,}+|\\.(?:com|net|org|io|dev|local|internal|lan|svc|[a-z]{2}"
             "|txt|log|csv|json|xml|ya?ml|pdf|png|jpe?g|zip|html?|docx?|xlsx?|conf|exe|tmp))(?![\\w(]|\\.\\w)"
         "|[a-z]{2,8}_(?:[a-z]*+[A-Z]){3}[A-Za-z]*+|[a-f]{8,}+\\b|localhost\\b)"};
@@ -46,7 +47,10 @@ static struct pattern units = {.source =
 
 /* Wildcards with only punctuation between them are one value, or a list. */
 static struct pattern runs = {.source =
-    "(?:[<#$+-]|::)?" ANY "(?:(?:[ ,;:/|#_.+-]{0,3}+|,? and )" ANY "| ?\\(" ANY "\\))*+"};
+    "(?:[<#$+-]|::)?" ANY "(?:(?:[ ,;:/|#_.~+-]{0,3}+|,? and )" ANY "| ?\\((?:" ANY ")?\\)|\\[" ANY "\\])*+"};
+
+/* The second and later items of a list such as "<*> is up <*> is up". */
+static struct pattern repeats = {.source = "( " ANY "\\S*+(?: \\S++){1,2}?)\\K\\1++(?!\\S)"};
 /* clang-format on */
 
 const char *shape_of(const void *ctx, const char *message)
@@ -59,5 +63,6 @@ const char *shape_of(const void *ctx, const char *message)
     shape = pattern_replace(ctx, &details, shape, WILDCARD);
     shape = pattern_replace(ctx, &units, shape, WILDCARD);
     shape = pattern_replace(ctx, &runs, shape, WILDCARD);
+    shape = pattern_replace(ctx, &repeats, shape, "");
     return shape ? shape : WILDCARD;
 }

@@ -63,11 +63,11 @@ static const char weak_cues[] = " for from by as on to node server client projec
 
 /* Codes and the names of exceptions; words that hold a value; verbs by their endings. */
 static struct pattern grammar_forms = {
-    .source = "^(?:[A-Z][A-Z_]{3,}$|[^A-Za-z\\x80-\\xff<]*+$|[A-Za-z]{3,}"
-              "(?:ed|ing)$)|(?:Error|Exception)$|=|\\(\\)"};
+    .source = "^(?:[^A-Za-z\\x80-\\xff<]*+$|[A-Za-z]{3,}"
+              "(?:ed|ing)$)|(?:Error|Exception|[A-Z][A-Z_]{3})$|=|\\(\\)"};
 static struct pattern term_forms = {.source = "^[A-Za-z]{3,}(?:[ts]ions?|ments?|ness|ity|able)$"};
 static struct pattern identifier_forms = {.source =
-                                              "[a-z][A-Z]|\\w_\\w|::|\\w\\.\\w|.<\\*>|<\\*>."};
+                                              "[a-z][A-Z]|\\w[_-]\\w|::|\\w\\.\\w|.<\\*>|<\\*>."};
 
 static bool is_listed(const char *list, struct bytes word)
 {

@@ -106,7 +106,10 @@ static const struct problem *admit_sender(struct request *req, const char *secre
     return allowance_check(req->scope, &req->key, 1);
 }
 
-const struct problem *errors_post_envelope(struct request *req, struct response *res)
+typedef const struct problem *opener(const void *ctx, struct bytes body, struct envelope *envelope);
+
+static const struct problem *take_from_sdk(struct request *req, struct response *res,
+                                           opener *open_body)
 {
     struct json *reply = json_object(req->scope);
     const char *secret = NULL;
@@ -117,7 +120,7 @@ const struct problem *errors_post_envelope(struct request *req, struct response 
     if (secret)
         TRY(admit_sender(req, secret));
     TRY(read_body(req));
-    TRY(envelope_open(req->scope, req->body, &envelope));
+    TRY(open_body(req->scope, req->body, &envelope));
     if (!secret)
         TRY(admit_sender(req, envelope.secret));
     TRY(envelope_read(req->scope, &envelope, &batch));
@@ -128,4 +131,14 @@ const struct problem *errors_post_envelope(struct request *req, struct response 
 
     TRY(store(req->scope, &order, reply));
     return respond_json(res, 200, reply);
+}
+
+const struct problem *errors_post_envelope(struct request *req, struct response *res)
+{
+    return take_from_sdk(req, res, envelope_open);
+}
+
+const struct problem *errors_post_event(struct request *req, struct response *res)
+{
+    return take_from_sdk(req, res, envelope_of_event);
 }

@@ -161,9 +161,10 @@ const saferoom = await startSaferoom({
   settings: { "errors.per_minute": 100_000_000, "errors.max_rows": 100_000_000 },
 });
 try {
+  const running = { ...saferoom, data: path.join(saferoom.data, "store") };
   if (ROWS) {
-    await fill(saferoom);
-    await query(saferoom);
+    await fill(running);
+    await query(running);
   }
   console.log();
   if (process.env.LABELLED) await group(saferoom, process.env.LABELLED);
