@@ -16,6 +16,7 @@ CORE_LIBS = libcore.a $(SODIUM_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) $(TALLOC_LIBS) 
 
 bin_PROGRAMS = saferoom
 pkglibexec_PROGRAMS = saferoom-api.fcgi saferoom-preview.fcgi
+pkglibexec_SCRIPTS = saferoom-apache.lua
 noinst_LIBRARIES = libcore.a libfastcgi.a
 
 saferoom_LDADD = $(CORE_LIBS) $(CURL_LIBS)
@@ -34,7 +35,7 @@ EMBEDDED =
 BUNDLES =
 UNIT_TESTS =
 EXTRA_PROGRAMS =
-CLEANFILES = $(BUNDLES) $(EXTRA_PROGRAMS) $(nodist_libcore_a_SOURCES)
+CLEANFILES = $(pkglibexec_SCRIPTS) $(BUNDLES) $(EXTRA_PROGRAMS) $(nodist_libcore_a_SOURCES)
 EXTRA_DIST = $(QUERIES) $(EMBEDDED) LICENSE autogen.sh quickstart.sh package.json \
 	package-lock.json build-aux/embed.sh build-aux/queries.awk build-aux/setup.sh
 
@@ -58,6 +59,10 @@ sql/queries.h sql/queries.c: $(QUERIES) build-aux/queries.awk Makefile
 assets.c: $(EMBEDDED) $(BUNDLES) build-aux/embed.sh Makefile
 	$(AM_V_GEN)$(srcdir)/build-aux/embed.sh $(srcdir) $(sort $(EMBEDDED) $(BUNDLES)) >$@.new && \
 		mv $@.new $@
+
+# Apache finds it beside the programs, in a build as in an install.
+saferoom-apache.lua: conf/saferoom-apache.lua
+	$(AM_V_GEN)cp -f $< $@
 
 # These folders go whole. web/node_modules is among them, so that a tarball builds without npm.
 dist-hook:

@@ -45,6 +45,12 @@ int64_t refusal_body_limit(const struct config *config)
     return config_largest_body(config) + (1 << 20);
 }
 
+const struct problem *refusal_cut_off(const void *ctx)
+{
+    return problem_new(ctx, PROBLEM_INVALID, "body_cut_off",
+                       "The body ended early, so nothing was written. Send it again.");
+}
+
 const struct problem *refusal_by_server(const void *ctx, const struct config *config, int status)
 {
     if (status == 413)

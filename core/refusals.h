@@ -15,6 +15,8 @@ struct json *problem_to_json(const void *ctx, const struct problem *problem);
 /* What it means when the web server answers `status` without asking a program. */
 const struct problem *refusal_by_server(const void *ctx, const struct config *config, int status);
 
+const struct problem *refusal_cut_off(const void *ctx);
+
 /* The largest body that the web server is set to pass on. It is a little above our own limits, so
  * that a body just over one gets that limit's own message. */
 int64_t refusal_body_limit(const struct config *config);

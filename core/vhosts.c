@@ -39,6 +39,11 @@ const struct problem *vhosts_check_path(const void *ctx, const char *path)
                        text_excerpt(ctx, path));
 }
 
+static const char *document_of(const void *ctx, const struct problem *problem)
+{
+    return json_encode(ctx, problem_to_json(ctx, problem)).data;
+}
+
 static struct json *refusals(const void *ctx, const struct config *config, bool as_json)
 {
     static const int statuses[] = {400, 403, 404, 500, 503};
@@ -49,8 +54,7 @@ static struct json *refusals(const void *ctx, const struct config *config, bool 
         struct json *row = json_object(list);
 
         JSON_SET(row, "status", statuses[i]);
-        JSON_SET(row, "document",
-                 as_json ? json_encode(row, problem_to_json(row, problem)).data : problem->detail);
+        JSON_SET(row, "document", as_json ? document_of(row, problem) : problem->detail);
         JSON_PUSH(list, row);
     }
     return list;
@@ -105,6 +109,10 @@ static void add_hosts(struct json *values, const struct config *config, const ch
     JSON_SET(app_host, "policy", APP_POLICY);
     JSON_SET(app_host, "refusals", refusals(values, config, true));
     JSON_SET(app_host, "refusal_type", "application/problem+json");
+    JSON_SET(app_host, "takes_uploads", (bool)true);
+    JSON_SET(app_host, "cut_off", document_of(values, refusal_cut_off(values)));
+    JSON_SET(app_host, "failed", document_of(values, refusal_by_server(values, config, 500)));
+    JSON_SET(preview_host, "takes_uploads", (bool)false);
     JSON_SET(preview_host, "refusal_type", "text/plain");
     JSON_SET(preview_host, "policy", POLICY_INERT);
     JSON_SET(preview_host, "refusals", refusals(values, config, false));
