@@ -1,17 +1,30 @@
 #include "cli/command.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "cli/user.h"
 #include "core/install.h"
 #include "sql/store.h"
+
+const struct problem *command_load_config(const void *ctx, const struct options *options,
+                                          const struct config **config)
+{
+    if (access(options->config, F_OK) != 0 && errno == ENOENT)
+        return problem_new(ctx, PROBLEM_NOT_FOUND, "config_missing",
+                           "There is no %s. Write it with `saferoom init`, or name another with "
+                           "--config.",
+                           options->config);
+    return config_load(ctx, options->config, config);
+}
 
 const struct problem *command_open(const void *ctx, const struct options *options,
                                    struct scope **scope)
 {
     const struct config *config;
 
-    TRY(config_load(ctx, options->config, &config));
+    TRY(command_load_config(ctx, options, &config));
     TRY(user_leave_root(ctx, config));
     *scope = scope_new(ctx, config, NULL);
     return store_open(*scope, config->data_dir, STORE_READ_WRITE, &(*scope)->store);

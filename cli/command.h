@@ -34,6 +34,9 @@ extern const struct command command_dev, command_init, command_key, command_conf
 /* A mistake in the command line, which exits with 2. */
 #define USAGE(ctx, ...) problem_new(ctx, PROBLEM_INVALID, "usage", __VA_ARGS__)
 
+MUST_USE const struct problem *command_load_config(const void *ctx, const struct options *options,
+                                                   const struct config **config);
+
 /* Loads the config, leaves root for the server's user, and opens the store. */
 MUST_USE const struct problem *command_open(const void *ctx, const struct options *options,
                                             struct scope **scope);

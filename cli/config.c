@@ -24,7 +24,7 @@ static const struct problem *run(const void *ctx, const struct options *options)
     if (text_equal(what, "sample")) {
         TRY(sample(ctx, &text));
     } else if (text_equal(what, "apache") || text_equal(what, "lighttpd")) {
-        TRY(config_load(ctx, options->config, &config));
+        TRY(command_load_config(ctx, options, &config));
         TRY(vhosts_render(ctx, config, what,
                           &(struct vhost_places){programs_folder(ctx), config->data_dir}, &text));
     } else {

@@ -86,6 +86,9 @@ static const struct problem *run_command(const void *ctx, const struct command *
             fputs(command->help, stdout);
             return NULL;
         }
+        if (found == '?' && optopt > 0 && optopt < FIRST_OPTION)
+            return USAGE(ctx, "-%c is not an option here. See `saferoom %s --help`.", optopt,
+                         command->name);
         if (found < FIRST_OPTION)
             return USAGE(ctx, "%s %s. See `saferoom %s --help`.", argv[optind - 1],
                          found == ':' ? "needs a value" : "is not an option here", command->name);

@@ -1,7 +1,9 @@
 #include "cli/user.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <grp.h>
 #include <linux/capability.h>
 #include <pwd.h>
@@ -34,14 +36,32 @@ static const struct problem *find_user(const void *ctx, const struct config *con
     return NULL;
 }
 
+/* Apart from what a new disk has, and what our own programs make without a store. */
+static bool holds_other_files(const char *path)
+{
+    DIR *folder = opendir(path);
+    bool found = false;
+
+    if (!folder)
+        return false;
+    for (const struct dirent *entry; !found && (entry = readdir(folder));)
+        found = fnmatch("@(.|..|lost+found|spool|*.pool|saferoom*)", entry->d_name, FNM_EXTMATCH);
+    closedir(folder);
+    return found;
+}
+
 const struct problem *user_make_data_folder(const void *ctx, const struct config *config)
 {
     const char *folder = config->data_dir;
     const struct passwd *user;
 
-    /* An empty folder is made again, to be private. One with files in it is left as it is. */
-    if (rmdir(folder) != 0 && (errno == ENOTEMPTY || errno == EEXIST))
+    if (access(CONCAT(ctx, folder, "/saferoom.db"), F_OK) == 0)
         return NULL;
+    if (holds_other_files(folder))
+        return problem_new(ctx, PROBLEM_CONFLICT, "invalid_setting",
+                           "%s holds other files, and no store. The store needs a private folder: "
+                           "set data_dir to a new or empty one.",
+                           folder);
     TRY(disk_make_folder(ctx, folder, 0700));
     if (chmod(folder, 0700) != 0)
         return problem_from_errno(ctx, "protect", folder);

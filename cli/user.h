@@ -3,7 +3,8 @@
 
 #include "core/base/config.h"
 
-/* Makes data_dir, private, if it is missing. Root gives it to server.user. */
+/* Makes data_dir private, unless it already holds a store. Root gives it to server.user. A folder
+ * that is in use for something else is refused. */
 MUST_USE const struct problem *user_make_data_folder(const void *ctx, const struct config *config);
 
 /* Does nothing unless run as root; then becomes server.user for good.
