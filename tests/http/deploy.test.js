@@ -1,0 +1,118 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFile, writeFile } from "node:fs/promises";
+import { it } from "node:test";
+import tls from "node:tls";
+
+import { deploySaferoom } from "../support/deploy.js";
+import { filesHolding } from "../support/disk.js";
+import { send } from "../support/http.js";
+import { isRunning, processesNamed } from "../support/processes.js";
+import { servers } from "../support/saferoom.js";
+import { assertProblem, Project, underEachServer } from "../support/suite.js";
+import { until } from "../support/wait.js";
+
+const PROGRAMS = ["saferoom-api.fcgi", "saferoom-preview.fcgi"];
+const poolsOf = (room) => PROGRAMS.map((name) => processesNamed(room.server_pid, name));
+
+function deploymentTests(room) {
+  const headers = { "accept-encoding": "gzip" };
+
+  it("each name gets its own certificate", async () => {
+    for (const { hostname, port } of [new URL(room.app_origin), new URL(room.preview_origin)]) {
+      const options = { servername: hostname, rejectUnauthorized: false };
+      const socket = tls.connect(port, "127.0.0.1", options);
+      await once(socket, "secureConnect");
+      const { subject } = socket.getPeerCertificate();
+      socket.destroy();
+      assert.equal(subject.CN, hostname);
+    }
+  });
+
+  it("files are written and previewed, whatever the server's rules for other sites", async () => {
+    const project = new Project(room.api);
+    for (const name of ["a.txt", ".htaccess", "a.inc", "a~", "a.php", "a.fcgi"]) {
+      for (const content of [name.repeat(40), name.repeat(50_000)]) {
+        const written = await project.call("PUT", `/files/${name}`, content, headers);
+        assert.equal(written.headers.etag, `"${written.json.sha256}"`);
+        const link = await project.ok("POST", "/links", { path: name });
+        const reply = await send("GET", link.content_url);
+        assert.equal(reply.text, content);
+        assert.match(reply.headers["content-security-policy"], /^sandbox allow-scripts;[^,]*$/);
+      }
+    }
+  });
+
+  it("the other site is served as before, with none of our headers", async () => {
+    const reply = await send("GET", `${room.other_origin}/`);
+    assert.equal(reply.text, "The other site");
+    assert.equal(reply.headers["content-security-policy"], undefined);
+    assert.equal((await send("GET", `${room.other_origin}/healthz`)).status, 404);
+    assert.equal((await send("GET", `${room.preview_origin}/icons/index.html`)).status, 404);
+  });
+
+  it("neither host answers over plain http", async () => {
+    const link = await new Project(room.api).link("a.txt", "a");
+    for (const url of [new URL(link.content_url), new URL(`${room.app_origin}/healthz`)]) {
+      const reply = await send("GET", room.other_origin + url.pathname, {
+        headers: { host: url.host },
+      });
+      assert.equal(reply.status, 404);
+    }
+  });
+
+  it("a link stays out of the server's logs", async () => {
+    const link = await new Project(room.api).link("a.txt", "a");
+    for (const url of [link.url, link.content_url, `${link.url}x`]) await send("GET", url);
+    await send("GET", `${room.other_origin}/logged-after`);
+    await until(() => filesHolding(`${room.folder}/run`, "logged-after").length);
+    assert.deepEqual(filesHolding(`${room.folder}/run`, link.url.split("/").at(-2)), []);
+  });
+
+  it("unsafe settings give 503 and a reason in the log, until they are mended", async () => {
+    const good = await readFile(room.config, "utf8");
+    const programs = poolsOf(room).flat();
+    const health = () => send("GET", `${room.app_origin}/healthz`);
+    await writeFile(room.config, `${good}preview_origin = "https://preview.example.com"\n`);
+    programs.forEach((pid) => process.kill(pid));
+    await until(() => !programs.some(isRunning));
+    await until(async () => assertProblem(await health(), 503, "unavailable", /settings/));
+    await until(async () => /same site, example\.com/.test(await room.log()));
+    await writeFile(room.config, good);
+    await until(async () => (await health()).status === 200);
+  });
+}
+
+const overHttps = { secure: true, settings: { "server.processes": 4 } };
+underEachServer("A deployment over https", overHttps, deploymentTests, deploySaferoom);
+
+/**
+ * mod_fcgid sleeps only when every process is busy. So bursts of 30 cannot meet the sleep if more
+ * than 30 processes were there before them, and the same ones still are.
+ */
+async function assertBurstsFindFreeProcesses(room, urls, retired = []) {
+  const warm = await until(() => {
+    const pools = poolsOf(room).map((pool) => pool.filter((pid) => !retired.includes(pid)));
+    return pools.every((pool) => pool.length >= 48) && pools.flat();
+  });
+  for (const url of urls) {
+    for (let burst = 0; burst < 50; burst++) {
+      const replies = await Promise.all(Array.from({ length: 30 }, () => send("GET", url)));
+      assert.deepEqual(new Set(replies.map((reply) => reply.status)), new Set([200]));
+    }
+  }
+  assert.deepEqual(warm.filter(isRunning), warm);
+}
+
+if (servers.includes("apache")) {
+  it("a stock Apache's pools are filled after a start and after a graceful reload", async (t) => {
+    const room = await deploySaferoom({ server: "apache" });
+    t.after(room.stop);
+    const link = await new Project(room.api).link("a.txt", "a");
+    const urls = [link.content_url, `${room.app_origin}/healthz`];
+    await assertBurstsFindFreeProcesses(room, urls);
+    const retired = poolsOf(room).flat();
+    process.kill(room.server_pid, "SIGUSR1");
+    await assertBurstsFindFreeProcesses(room, urls, retired);
+  });
+}
