@@ -5,14 +5,16 @@ AM_CPPFLAGS = -include build-config.h \
 	-DDEFAULT_DATA_DIR='"$(localstatedir)/lib/saferoom"' \
 	-DPROGRAMS_DIR='"$(pkglibexecdir)"' \
 	$(FCGI_CFLAGS) $(SODIUM_CFLAGS) $(SQLITE_CFLAGS) $(YAJL_CFLAGS) $(TALLOC_CFLAGS) \
-	$(CONFUSE_CFLAGS) $(PSL_CFLAGS) $(CURL_CFLAGS) $(PCRE_CFLAGS) $(ZLIB_CFLAGS) $(BROTLI_CFLAGS)
+	$(CONFUSE_CFLAGS) $(PSL_CFLAGS) $(CURL_CFLAGS) $(PCRE_CFLAGS) $(ZLIB_CFLAGS) $(BROTLI_CFLAGS) \
+	$(CMARK_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(SAFEROOM_CFLAGS)
 AM_LDFLAGS = $(SAFEROOM_LDFLAGS)
 
 # A program takes from libcore.a only what it calls. libcurl is not among these libraries, so a
 # FastCGI program that came to need it would fail to link.
 CORE_LIBS = libcore.a $(SODIUM_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) $(TALLOC_LIBS) $(CONFUSE_LIBS) \
-	$(PSL_LIBS) $(PCRE_LIBS) $(ZLIB_LIBS) $(BROTLI_LIBS) -lunistring -lm
+	$(PSL_LIBS) $(PCRE_LIBS) $(ZLIB_LIBS) $(BROTLI_LIBS) -lcmark-gfm-extensions $(CMARK_LIBS) \
+	-lunistring -lm
 
 bin_PROGRAMS = saferoom
 pkglibexec_PROGRAMS = saferoom-api.fcgi saferoom-preview.fcgi

@@ -33,6 +33,9 @@ SAFEROOM_LIBRARY([PCRE], [libpcre2-8], [libpcre2-dev])
 SAFEROOM_LIBRARY([ZLIB], [zlib], [zlib1g-dev])
 SAFEROOM_LIBRARY([BROTLI], [libbrotlienc libbrotlidec], [libbrotli-dev])
 AC_CHECK_HEADER([uninorm.h], [], [saferoom_missing="$saferoom_missing libunistring-dev"])
+SAFEROOM_LIBRARY([CMARK], [libcmark-gfm], [libcmark-gfm-dev])
+AC_CHECK_HEADER([cmark-gfm-core-extensions.h], [],
+  [saferoom_missing="$saferoom_missing libcmark-gfm-extensions-dev"])
 AC_PATH_PROG([ESBUILD], [esbuild])
 AS_IF([test -z "$ESBUILD"], [saferoom_missing="$saferoom_missing esbuild"])
 AS_IF([test -n "$saferoom_missing"],

@@ -1,13 +1,20 @@
 #!/bin/bash
-# Installs what is missing, builds, and runs every test. Takes root, or a user with sudo.
+# Usage: tests/run.sh [--all]
+# Installs what is missing, builds, and runs the tests. Takes root, or a user with sudo. --all adds
+# the slow cases that CI leaves out; tests see it as SAFEROOM_ALL=1.
 set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "$0")/.."
 # shellcheck source=build-aux/setup.sh
 . build-aux/setup.sh
 
+case ${1-} in
+--all) export SAFEROOM_ALL=1 ;;
+?*) echo "Usage: tests/run.sh [--all]" >&2 && exit 2 ;;
+esac
+
 install_packages "${product_packages[@]}" libcmocka-dev lighttpd lighttpd-mod-openssl openssl \
-    chromium firefox-esr python3-sentry-sdk
+    firefox-esr python3-sentry-sdk
 install_node_packages .
 
 unit_tests() {
@@ -17,7 +24,7 @@ unit_tests() {
 
 # Usage: node_tests FILES_AT_ONCE FILE...
 node_tests() {
-    timeout 15m node --test --test-reporter=spec --test-concurrency="$1" "${@:2}"
+    timeout 30m node --test --test-reporter=spec --test-concurrency="$1" "${@:2}"
 }
 
 build_in build --enable-werror

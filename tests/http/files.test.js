@@ -32,8 +32,8 @@ function fileTests(room) {
     const project = new Project(room.api);
     const names = [
       ...["my notes/a b.txt", "été/日本語 😀.txt", "100%.txt", "%41.txt", "%2e%2e/a.txt", "a+b.txt"],
-      ...["what?#.txt", "a;b=c&d.txt", `"'<>.txt`, ".htaccess", "a.inc", "a~", "a..b", "...", " a "],
-      ...["x.php", "x.fcgi/y.txt", "Case.txt", "case.txt", `${"n".repeat(251)}.txt`],
+      ...["what?#.txt", "a;b=c&d.txt", `"'<>.txt`, ".htaccess", "a.inc", "a~", "a..b", "..."],
+      ...[" a ", "x.php", "x.fcgi/y.txt", "Case.txt", "case.txt", `${"n".repeat(251)}.txt`],
     ];
     for (const name of names) await project.put(encode(name), name);
     assert.deepEqual((await project.paths()).sort(), [...names].sort());

@@ -2,8 +2,9 @@
 // folder. Each has a site of its own, to which Saferoom's virtual hosts are added.
 import { isRoot } from "./programs.js";
 
-const APACHE_MODULES = `mpm_event authz_core authz_host authn_core auth_basic access_compat alias dir
-  autoindex env mime negotiation setenvif filter deflate status reqtimeout fcgid headers lua ssl`;
+const APACHE_MODULES = `mpm_event authz_core authz_host authn_core auth_basic access_compat alias
+  dir autoindex env mime negotiation setenvif filter deflate status reqtimeout fcgid
+  headers lua ssl`;
 
 const loadModule = (name) => `LoadModule ${name}_module /usr/lib/apache2/modules/mod_${name}.so`;
 
