@@ -64,7 +64,7 @@ export class Client {
  */
 export async function startSaferoom({ server = "lighttpd", settings = {}, data, env } = {}) {
   const folder = data ?? (await makeFolder());
-  const sets = Object.entries({ "server.processes": 16, ...settings });
+  const sets = Object.entries({ "server.processes": 16, "dev.examples": false, ...settings });
   const child = spawn(
     program,
     [
