@@ -12,12 +12,14 @@
 #include "core/base/memory.h"
 
 static void (*const duties[])(struct worker *) = {
+    duty_diagnose,
     duty_sweep,
     duty_warm_pools,
 };
 
 struct worker {
     const struct config *config;
+    const struct model *model;
     atomic_bool stopping;
     int stop_event; /* readable once stopping */
 };
@@ -31,6 +33,11 @@ struct shift {
 const struct config *worker_config(const struct worker *worker)
 {
     return worker->config;
+}
+
+const struct model *worker_model(const struct worker *worker)
+{
+    return worker->model;
 }
 
 bool worker_is_stopping(const struct worker *worker)
@@ -52,9 +59,9 @@ static void *work(void *argument)
     return NULL;
 }
 
-const struct problem *worker_run(const void *ctx, const struct config *config)
+const struct problem *worker_run(const void *ctx, const struct config *config, const struct model *model)
 {
-    struct worker worker = {.config = config, .stop_event = eventfd(0, EFD_CLOEXEC)};
+    struct worker worker = {.config = config, .model = model, .stop_event = eventfd(0, EFD_CLOEXEC)};
     struct shift shifts[COUNT(duties)];
     sigset_t stops;
     int stop;
