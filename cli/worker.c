@@ -8,8 +8,8 @@
 #include "core/base/memory.h"
 #include "core/diagnosis/model.h"
 
-/* The web server's programs run as the same user, and the browser is our child. Neither may find the
- * key in our environment or our memory. */
+/* The web server's programs run as the same user, and the browser is our child. Neither may find
+ * the key in our environment or our memory. */
 static void hide_key(void)
 {
     char *value = getenv(MODEL_KEY_VARIABLE);

@@ -35,10 +35,11 @@ struct survey {
     struct suspect *origin;   /* where the trouble seems to start; may be the focus */
     struct suspect *suspects; /* the focus, and other new or spiking errors and warnings */
     size_t suspect_count;
-    const struct json *origin_error;  /* one of them in full */
-    const struct json *trace;         /* lines with the focus's trace id, newest first */
-    const struct json *trigger;       /* the group of a deploy or the like, just before the origin */
-    const struct json *older_release; /* an earlier line of the origin's source, on another release */
+    const struct json *origin_error; /* one of them in full */
+    const struct json *trace;        /* lines with the focus's trace id, newest first */
+    const struct json *trigger;      /* the group of a deploy or the like, just before the origin */
+    const struct json
+        *older_release; /* an earlier line of the origin's source, on another release */
 };
 
 /* Returns false, with the step to take next, until the trail has all that it wants. */

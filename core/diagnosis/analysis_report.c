@@ -39,12 +39,13 @@ static const char *counted(const void *ctx, int64_t count, const char *noun)
 /* "The message" (source), for an error, or for a group's row by its example. */
 static const char *quote(const void *ctx, const struct json *row)
 {
-    const char *text = json_get_text(json_get(row, "example") ? json_get(row, "example") : row, "message");
+    const char *text =
+        json_get_text(json_get(row, "example") ? json_get(row, "example") : row, "message");
     const char *source = json_get_text(row, "source");
     struct texts lines = text_split(ctx, text ? text : json_get_text(row, "title"), "\r\n");
 
-    return CONCAT(ctx, "\"", lines.count ? text_shorten(ctx, lines.items[0], LONGEST_QUOTE) : "", "\"",
-                  source && *source ? CONCAT(ctx, " (", source, ")") : "");
+    return CONCAT(ctx, "\"", lines.count ? text_shorten(ctx, lines.items[0], LONGEST_QUOTE) : "",
+                  "\"", source && *source ? CONCAT(ctx, " (", source, ")") : "");
 }
 
 static void cite_row(const void *ctx, struct texts *ids, const struct json *row)
@@ -141,7 +142,8 @@ static const char *describe_peak(const void *ctx, const struct json *timeline)
     const struct json *peak = NULL;
 
     for (size_t i = 0; i < array_length(buckets); i++)
-        if (json_get_integer(array_item(buckets, i), "total", 0) > json_get_integer(peak, "total", 2))
+        if (json_get_integer(array_item(buckets, i), "total", 0) >
+            json_get_integer(peak, "total", 2))
             peak = array_item(buckets, i);
     if (!peak)
         return "";
@@ -161,8 +163,8 @@ static void add_suspects(struct report *report)
         size_t next = SIZE_MAX;
 
         for (size_t i = 0; i < survey->suspect_count; i++)
-            if (!told[i] &&
-                (next == SIZE_MAX || survey->suspects[i].began_at < survey->suspects[next].began_at))
+            if (!told[i] && (next == SIZE_MAX ||
+                             survey->suspects[i].began_at < survey->suspects[next].began_at))
                 next = i;
         told[next] = true;
 
@@ -197,8 +199,9 @@ static void add_trace(struct report *report)
 /* The innermost frame of the program's own code. Python puts that last, and others first. */
 static const char *find_frame(const void *ctx, const char *stack)
 {
-    static const char *const foreign[] = {"node_modules", "node:", "site-packages", "/lib/python",
-                                          "at java.",     "/vendor/", "/go/src/runtime/", "/gems/"};
+    static const char *const foreign[] = {"node_modules",     "node:",    "site-packages",
+                                          "/lib/python",      "at java.", "/vendor/",
+                                          "/go/src/runtime/", "/gems/"};
     struct texts lines = text_split(ctx, stack ? stack : "", "\n");
     const char *frame = NULL;
 
@@ -256,7 +259,8 @@ static const char *add_change(struct report *report)
         cause = CONCAT(ctx, " It began ", span(ctx, survey->origin->began_at - at), " after ", line,
                        ", which is the likely trigger.");
         if (!older)
-            add_action(report, CONCAT(ctx, "Review ", line, ", and undo it if the trouble goes on."));
+            add_action(report,
+                       CONCAT(ctx, "Review ", line, ", and undo it if the trouble goes on."));
     }
     if (older) {
         const char *source = json_get_text(survey->origin_error, "source");
@@ -269,9 +273,10 @@ static const char *add_change(struct report *report)
                            time_of_day(ctx, time_member(survey->older_release, "timestamp")),
                            ", and the failure is on ", newer, "."),
                     ids);
-        cause = CONCAT(ctx, cause, " Release ", newer, " of ", source, " arrived in the same window.");
-        add_action(report, CONCAT(ctx, "If the trouble goes on, roll ", source, " back from ", newer,
-                                  " to ", older, ", and compare the two."));
+        cause =
+            CONCAT(ctx, cause, " Release ", newer, " of ", source, " arrived in the same window.");
+        add_action(report, CONCAT(ctx, "If the trouble goes on, roll ", source, " back from ",
+                                  newer, " to ", older, ", and compare the two."));
     }
     return cause;
 }
@@ -286,13 +291,15 @@ static const char *describe_origin(const struct report *report)
 
     if (origin != focus)
         return CONCAT(ctx, "The trouble seems to start with ", quote(ctx, origin->row),
-                      lead >= SECOND_MS ? CONCAT(ctx, ", which began ", span(ctx, lead), " earlier") : "",
+                      lead >= SECOND_MS ? CONCAT(ctx, ", which began ", span(ctx, lead), " earlier")
+                                        : "",
                       ".", meaning ? CONCAT(ctx, " That points to ", meaning, ".") : "");
     return CONCAT(ctx,
                   meaning ? CONCAT(ctx, "The message points to ", meaning, ".")
                           : "The message is of no kind that this analysis knows.",
-                  origin->began_at ? " No other error that began before it explains it."
-                                   : " It did not begin or grow in this window, so its cause is older.");
+                  origin->began_at
+                      ? " No other error that began before it explains it."
+                      : " It did not begin or grow in this window, so its cause is older.");
 }
 
 static void add_cause(struct report *report, const char *change)
@@ -303,8 +310,8 @@ static void add_cause(struct report *report, const char *change)
     const char *frame = find_frame(ctx, json_get_text(survey->origin_error, "stack"));
     int64_t first_seen = time_member(origin->row, "first_seen");
 
-    report->answer.likely_cause =
-        CONCAT(ctx, describe_origin(report), change, " This rests on timing and wording, not proof.");
+    report->answer.likely_cause = CONCAT(ctx, describe_origin(report), change,
+                                         " This rests on timing and wording, not proof.");
     if (origin->sign)
         add_action(report, origin->sign->action);
     if (frame)
@@ -313,8 +320,9 @@ static void add_cause(struct report *report, const char *change)
         add_action(report, CONCAT(ctx, "Read error ", json_get_text(survey->origin_error, "id"),
                                   " in full, with its context."));
     if (origin->began_at && !*change)
-        add_action(report, CONCAT(ctx, "Find what changed just before ", time_of_day(ctx, origin->began_at),
-                                  ": these logs show no deploy or change of settings."));
+        add_action(report,
+                   CONCAT(ctx, "Find what changed just before ", time_of_day(ctx, origin->began_at),
+                          ": these logs show no deploy or change of settings."));
     if (!is_new(origin) && (!origin->began_at || origin->began_at <= survey->from))
         add_action(report, CONCAT(ctx, "Diagnose a window around ", clock_format(ctx, first_seen),
                                   ", when it was first seen."));
@@ -328,7 +336,8 @@ struct answer analysis_report(const void *ctx, const struct survey *survey, int6
     if (!focus) {
         report.answer.summary = describe_window(&report);
         report.answer.likely_cause = "Nothing that was logged in this window shows a failure.";
-        add_action(&report, "Check the window's times, and that the services send their errors here.");
+        add_action(&report,
+                   "Check the window's times, and that the services send their errors here.");
         return report.answer;
     }
     report.answer.summary =

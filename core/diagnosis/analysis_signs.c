@@ -17,7 +17,8 @@ static const struct sign signs[] = {
     {"too many connections|too many clients|connection slots|pool exhausted|pool is full|QueuePool|"
      "pool timeout|acquiring a connection|connection is not available",
      "an exhausted pool of connections",
-     "Look for slow queries or leaked connections holding the pool, before making it larger.", true},
+     "Look for slow queries or leaked connections holding the pool, before making it larger.",
+     true},
     {"no such column|no such table|unknown column|UndefinedColumn|UndefinedTable|"
      "column * does not exist|relation * does not exist",
      "code and database schema out of step",
@@ -28,7 +29,8 @@ static const struct sign signs[] = {
      "Check the peer's certificate for expiry, its host names and its chain.", true},
     {"ENOTFOUND|EAI_AGAIN|NXDOMAIN|no such host|could not resolve|name resolution|UnknownHost",
      "a host name that does not resolve",
-     "Resolve the name from the failing host, and check for changes to DNS or to its setting.", true},
+     "Resolve the name from the failing host, and check for changes to DNS or to its setting.",
+     true},
     {"ECONNREFUSED|connection refused|EHOSTUNREACH|no route to host",
      "a dependency that is down or not listening",
      "Check that the service at that address is running, and that the address is right.", true},

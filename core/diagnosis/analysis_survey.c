@@ -121,10 +121,10 @@ static int64_t date_spike(struct inquiry *inquiry, struct suspect *suspect)
     if (!rough)
         return 0;
 
-    int64_t fine =
-        find_rise(inquiry->survey, suspect->row,
-                  ask(inquiry, CONCAT(inquiry->ctx, "onset:", id), "get_timeline",
-                      between(one_argument(inquiry, "group_id", id), rough - step, rough + step - 1)));
+    int64_t fine = find_rise(
+        inquiry->survey, suspect->row,
+        ask(inquiry, CONCAT(inquiry->ctx, "onset:", id), "get_timeline",
+            between(one_argument(inquiry, "group_id", id), rough - step, rough + step - 1)));
 
     return fine ? fine : rough;
 }
@@ -156,7 +156,8 @@ static void gather_suspects(struct inquiry *inquiry, const struct json *focus)
 
     JSON_SET(arguments, "limit", MOST_SUSPECTS);
 
-    const struct json *changes = json_get(ask(inquiry, "changes", "find_changes", arguments), "groups");
+    const struct json *changes =
+        json_get(ask(inquiry, "changes", "find_changes", arguments), "groups");
 
     add_suspect(inquiry, focus);
     survey->suspects[0].timeline = ask_timeline(inquiry, focus);
@@ -172,8 +173,8 @@ static const struct json *whole_error(struct inquiry *inquiry, const struct susp
 
     if (text_equal(id_of(chosen), id_of(suspect->row)))
         return chosen;
-    return id ? json_get(ask(inquiry, CONCAT(inquiry->ctx, "error:", id_of(suspect->row)), "get_error",
-                             one_argument(inquiry, "id", id)),
+    return id ? json_get(ask(inquiry, CONCAT(inquiry->ctx, "error:", id_of(suspect->row)),
+                             "get_error", one_argument(inquiry, "id", id)),
                          "error")
               : NULL;
 }
@@ -228,8 +229,8 @@ static struct suspect *choose_origin(const struct survey *survey)
         struct suspect *suspect = &survey->suspects[i];
         int score = score_as_origin(survey, suspect);
 
-        if (score > best ||
-            (score == best && score >= LEAST_ORIGIN_SCORE && suspect->began_at < origin->began_at)) {
+        if (score > best || (score == best && score >= LEAST_ORIGIN_SCORE &&
+                             suspect->began_at < origin->began_at)) {
             origin = suspect;
             best = score;
         }
@@ -267,7 +268,8 @@ static const struct json *find_older_release(struct inquiry *inquiry)
     const char *release = json_get_text(survey->origin_error, "release");
     const char *source = json_get_text(survey->origin_error, "source");
     int64_t halfway = (survey->from + survey->origin->began_at) / 2;
-    int64_t to = survey->origin->began_at - LEAD > halfway ? survey->origin->began_at - LEAD : halfway;
+    int64_t to =
+        survey->origin->began_at - LEAD > halfway ? survey->origin->began_at - LEAD : halfway;
 
     if (!release || !source)
         return NULL;

@@ -37,7 +37,8 @@ static struct texts ids_in(const void *ctx, const char *text)
     return ids;
 }
 
-static struct json *citation_to_json(const struct citations *all, const char *id, enum citation kind)
+static struct json *citation_to_json(const struct citations *all, const char *id,
+                                     enum citation kind)
 {
     struct json *json = json_object(all->list);
     int64_t seq = 0;

@@ -27,14 +27,15 @@ static const struct {
     const char *name;
     enum section section;
 } section_names[] = {
-    {"summary", SECTION_SUMMARY},      {"evidence", SECTION_EVIDENCE},
-    {"findings", SECTION_EVIDENCE},    {"citations", SECTION_EVIDENCE},
-    {"likelycause", SECTION_CAUSE},    {"rootcause", SECTION_CAUSE},
-    {"cause", SECTION_CAUSE},          {"nextactions", SECTION_ACTIONS},
-    {"nextsteps", SECTION_ACTIONS},    {"actions", SECTION_ACTIONS},
+    {"summary", SECTION_SUMMARY},   {"evidence", SECTION_EVIDENCE},
+    {"findings", SECTION_EVIDENCE}, {"citations", SECTION_EVIDENCE},
+    {"likelycause", SECTION_CAUSE}, {"rootcause", SECTION_CAUSE},
+    {"cause", SECTION_CAUSE},       {"nextactions", SECTION_ACTIONS},
+    {"nextsteps", SECTION_ACTIONS}, {"actions", SECTION_ACTIONS},
 };
 
-/* Looks at letters alone, so "## 3. Likely cause" is "likely_cause". Gives SECTION_COUNT for none. */
+/* Looks at letters alone, so "## 3. Likely cause" is "likely_cause". Gives SECTION_COUNT for none.
+ */
 static enum section section_named(const char *name, size_t length)
 {
     char letters[16] = "";

@@ -1,8 +1,8 @@
 /* A run's talk with its model, rebuilt from the trail for each step.
  *
- * Its steps are "digest", then for each turn N "model:N" and the "tool:N:1" and on that it asks for.
- * The last turn stands alone, with the evidence in one message and no tools. That is valid in every
- * protocol, and can be cut to fit what is left of the budget. */
+ * Its steps are "digest", then for each turn N "model:N" and the "tool:N:1" and on that it asks
+ * for. The last turn stands alone, with the evidence in one message and no tools. That is valid in
+ * every protocol, and can be cut to fit what is left of the budget. */
 #pragma once
 
 #include "core/diagnosis/model.h"

@@ -30,7 +30,8 @@ static void finish(struct scope *scope, const struct run *run, const char *statu
     JSON_SET(data, "status", status);
     JSON_SET(data, "last_step", run->step);
     JSON_SET(data, "error", failure_to_json(data, failure->code, failure->message));
-    trail_record(scope, run->id, &(struct event){.key = "finished", .type = "finished", .data = data});
+    trail_record(scope, run->id,
+                 &(struct event){.key = "finished", .type = "finished", .data = data});
     store_run(scope, Q_run_finish,
               IN(run->id, status, scope->now, failure->code, failure->message, diagnosis));
 }
@@ -44,14 +45,16 @@ static void record_failure(struct scope *scope, const struct run *run,
     JSON_SET(data, "detail", failure->detail);
     JSON_SET(data, "retry_at", json_of_time(data, retry_at));
     if (run->in_flight)
-        JSON_SET(data, "tokens", usage_to_json(data, budget_settle(scope, run->id, failure->usage)));
-    trail_record(scope, run->id,
-                 &(struct event){.key = trail_attempt_key(scope, run->step, "failure", run->attempt),
-                                 .type = "step_failed",
-                                 .step = run->step,
-                                 .attempt = run->attempt,
-                                 .duration = failure->duration,
-                                 .data = data});
+        JSON_SET(data, "tokens",
+                 usage_to_json(data, budget_settle(scope, run->id, failure->usage)));
+    trail_record(
+        scope, run->id,
+        &(struct event){.key = trail_attempt_key(scope, run->step, "failure", run->attempt),
+                        .type = "step_failed",
+                        .step = run->step,
+                        .attempt = run->attempt,
+                        .duration = failure->duration,
+                        .data = data});
 }
 
 /* The jitter keeps runs that failed together from coming back together. */
@@ -69,7 +72,8 @@ void end_attempt(struct scope *scope, const struct run *run, const struct failur
     int64_t retry_at = 0;
 
     if (failure->transient && run->attempt > MOST_RETRIES) {
-        advice = text_format(scope, " It was tried %d times. Retry the run later.", (int)run->attempt);
+        advice =
+            text_format(scope, " It was tried %d times. Retry the run later.", (int)run->attempt);
     } else if (failure->transient) {
         retry_at = scope->now + wait_after(scope, run->attempt, failure->retry_after);
         if (retry_at >= run->deadline_at) {
@@ -109,9 +113,10 @@ void end_as_failed(struct scope *scope, const struct run *run, const char *code,
 
 void end_as_cancelled(struct scope *scope, const struct run *run)
 {
-    interrupt(scope, run, "cancelled",
-              (struct failure){.code = "cancelled",
-                               .message = "The run was cancelled. A retry keeps its finished steps."});
+    interrupt(
+        scope, run, "cancelled",
+        (struct failure){.code = "cancelled",
+                         .message = "The run was cancelled. A retry keeps its finished steps."});
 }
 
 void end_as_succeeded(struct scope *scope, const struct run *run, const struct json *diagnosis)

@@ -65,7 +65,8 @@ struct json *tool_to_json(const void *ctx, size_t row, const char *schema_name)
 
 static bool is_tool_name(const char *name)
 {
-    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+    static const char allowed[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
 
     return name && *name && strlen(name) <= LONGEST_NAME && !name[strspn(name, allowed)];
 }
@@ -73,7 +74,8 @@ static bool is_tool_name(const char *name)
 /* Ours are nine letters and digits, which even the strictest servers take. */
 static const char *unique_id(const void *ctx, struct reply *reply, const char *id)
 {
-    for (int n = 1; !id || !*id || strlen(id) > LONGEST_CALL_ID || texts_contain(reply->call_ids, id); n++)
+    for (int n = 1;
+         !id || !*id || strlen(id) > LONGEST_CALL_ID || texts_contain(reply->call_ids, id); n++)
         id = text_format(ctx, "call%03d%02d", (int)reply->turn, n);
     APPEND(ctx, reply->call_ids.items, reply->call_ids.count, id);
     return id;

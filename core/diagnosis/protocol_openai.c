@@ -37,7 +37,8 @@ static struct json *request(const void *ctx, const struct config *config, const 
 static void add_results(struct json *messages, const struct tool_result *results, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        struct json *message = message_new(messages, "tool", json_of_text(messages, results[i].text));
+        struct json *message =
+            message_new(messages, "tool", json_of_text(messages, results[i].text));
 
         JSON_SET(message, "tool_call_id", results[i].call_id);
         JSON_PUSH(messages, message);

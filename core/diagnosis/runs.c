@@ -76,8 +76,9 @@ static const struct problem *find_repeat(struct scope *scope, const struct run_c
                            LONGEST_IDEMPOTENCY_KEY);
     store_get(scope, Q_run_by_idempotency_key, IN(caller->key_id, key), OUT(id, &first_sha256));
     if (!text_equal(first_sha256, order_sha256))
-        return problem_new(scope, PROBLEM_CONFLICT, "idempotency_key_reused",
-                           "This Idempotency-Key was used for a different request. Send a new one.");
+        return problem_new(
+            scope, PROBLEM_CONFLICT, "idempotency_key_reused",
+            "This Idempotency-Key was used for a different request. Send a new one.");
     return NULL;
 }
 
@@ -116,7 +117,8 @@ static const char *hash_order(const void *ctx, const struct subject_order *subje
     const char *parts[] = {subject->error_id, subject->group_id, subject->from, subject->to,
                            question};
 
-    return sha256_hex(ctx, json_encode(ctx, json_of_texts(ctx, (struct texts){parts, COUNT(parts)})));
+    return sha256_hex(ctx,
+                      json_encode(ctx, json_of_texts(ctx, (struct texts){parts, COUNT(parts)})));
 }
 
 static const struct problem *create(struct scope *scope, const struct run_caller *caller,

@@ -50,7 +50,8 @@ struct run_order {
 MUST_USE const struct problem *run_create(struct scope *scope, const struct run_caller *caller,
                                           const struct run_order *order, struct run *run);
 
-/* A new run with the finished steps of a failed or cancelled one, or the retry already under way. */
+/* A new run with the finished steps of a failed or cancelled one, or the retry already under way.
+ */
 MUST_USE const struct problem *run_retry(struct scope *scope, const struct run_caller *caller,
                                          const char *id, struct run *run);
 

@@ -80,8 +80,9 @@ static const struct problem *record_evidence(struct step *step, const struct loo
     JSON_SET(data, "tool", lookup->tool);
     JSON_SET(data, "arguments", lookup->arguments);
     if (mistake)
-        JSON_SET(data, "error",
-                 failure_to_json(data, mistake->code, redact_text_for_model(scope, mistake->detail)));
+        JSON_SET(
+            data, "error",
+            failure_to_json(data, mistake->code, redact_text_for_model(scope, mistake->detail)));
     else
         JSON_SET(data, "result", result);
     trail_record(scope, step->run.id,
@@ -146,7 +147,8 @@ static const struct problem *analyse(struct step *step)
     if (!analysis_survey(step->scope, &step->trail, &survey, &lookup))
         return collect_evidence(step, &lookup);
 
-    struct answer answer = analysis_report(step->scope, &survey, trail_find(&step->trail, DIGEST_STEP)->at);
+    struct answer answer =
+        analysis_report(step->scope, &survey, trail_find(&step->trail, DIGEST_STEP)->at);
 
     TRY(store_begin(step->scope));
     return store_end(step->scope, conclude(step, &answer));
@@ -251,6 +253,14 @@ static const struct problem *ask_model(struct step *step, struct call **call)
     return NULL;
 }
 
+static const struct problem *give_up(struct step *step)
+{
+    TRY(check_lease(step));
+    end_as_failed(step->scope, &step->run, "trail_unreadable",
+                  "A step of this run cannot be read back from the store. Start a new diagnosis.");
+    return NULL;
+}
+
 const struct problem *step_take(struct scope *scope, const struct stepper *stepper, int64_t run_id,
                                 struct call **call)
 {
@@ -259,7 +269,12 @@ const struct problem *step_take(struct scope *scope, const struct stepper *stepp
 
     TRY(run_load(scope, run_id, &step.run));
     TRY(trail_outcomes(scope, run_id, &step.trail));
-    if (!trail_find(&step.trail, DIGEST_STEP) || conversation_next_lookup(scope, &step.trail, &lookup))
+    if (step.trail.is_damaged) {
+        TRY(store_begin(scope));
+        return store_end(scope, give_up(&step));
+    }
+    if (!trail_find(&step.trail, DIGEST_STEP) ||
+        conversation_next_lookup(scope, &step.trail, &lookup))
         return collect_evidence(&step, &lookup);
     return stepper->model ? ask_model(&step, call) : analyse(&step);
 }

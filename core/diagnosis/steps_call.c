@@ -37,14 +37,16 @@ static struct failure refused_call(const void *ctx, int64_t status, const struct
 {
     const struct json *error = json_get(body, "error");
     struct failure failure = {.code = "model_rejected_request", .usage = &no_tokens};
-    const char *meaning = "Check model.url, model.name and model.protocol; the trail has its words.";
+    const char *meaning =
+        "Check model.url, model.name and model.protocol; the trail has its words.";
 
     if (status == 402 || text_equal(json_get_text(error, "code"), "insufficient_quota")) {
         failure.code = "model_quota_spent";
         meaning = "The account has no credit left. Add some, then retry.";
     } else if (status == 401 || status == 403) {
         failure.code = "model_key_refused";
-        meaning = "Check the key in model.key_file or $" MODEL_KEY_VARIABLE ", and restart the worker.";
+        meaning =
+            "Check the key in model.key_file or $" MODEL_KEY_VARIABLE ", and restart the worker.";
     } else if (status == 408 || status == 409 || status == 429 || status >= 500) {
         failure.code = status == 429 ? "model_rate_limited" : "model_unavailable";
         failure.transient = true;
@@ -73,8 +75,9 @@ static void judge_reply(const void *ctx, const struct call *call, struct outcome
 
     if (reply->ending == REPLY_CUT_OFF) {
         failure->code = "model_reply_cut_off";
-        failure->message = "The model's reply was cut off before its end, so it was not used. Raise "
-                           "model.output_tokens, then retry.";
+        failure->message =
+            "The model's reply was cut off before its end, so it was not used. Raise "
+            "model.output_tokens, then retry.";
     } else if (reply->ending == REPLY_REFUSED) {
         failure->code = "model_declined";
         failure->message = "The model, or its provider's filter, declined to answer.";
@@ -136,17 +139,19 @@ static const struct problem *record(struct scope *scope, const struct stepper *s
         return NULL;
     }
     budget_settle(scope, run.id, &outcome->reply.usage);
-    trail_record(scope, run.id,
-                 &(struct event){.key = run.step,
-                                 .type = "model_reply",
-                                 .step = run.step,
-                                 .attempt = run.attempt,
-                                 .duration = call->duration,
-                                 .data = conversation_reply_data(scope, scope->config, stepper->model,
-                                                                 &outcome->reply, call->request.length)});
+    trail_record(
+        scope, run.id,
+        &(struct event){.key = run.step,
+                        .type = "model_reply",
+                        .step = run.step,
+                        .attempt = run.attempt,
+                        .duration = call->duration,
+                        .data = conversation_reply_data(scope, scope->config, stepper->model,
+                                                        &outcome->reply, call->request.length)});
     if (outcome->answer.summary)
-        end_as_succeeded(scope, &run,
-                         answer_to_json(scope, run.id, &outcome->answer, scope->config->model_name));
+        end_as_succeeded(
+            scope, &run,
+            answer_to_json(scope, run.id, &outcome->answer, scope->config->model_name));
     return NULL;
 }
 

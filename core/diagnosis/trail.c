@@ -22,7 +22,10 @@ static const struct problem *read_events(struct scope *scope, struct rows *rows,
     *trail = (struct trail){0};
     while (rows_next(rows, OUT(&event.seq, &event.key, &event.type, &event.step, &event.attempt,
                                &event.at, &event.duration, &event.kept_from, &data))) {
-        TRY(json_parse(scope, data, &event.data));
+        if (json_parse(scope, data, &event.data)) {
+            event.data = json_object(scope);
+            trail->is_damaged = true;
+        }
         APPEND(scope, trail->events, trail->count, event);
     }
     return store_outcome(scope, NULL);

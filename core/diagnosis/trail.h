@@ -20,6 +20,7 @@ struct event {
 struct trail {
     struct event *events;
     size_t count;
+    bool is_damaged; /* the data of an event could not be read, and is empty here */
 };
 
 /* Appends `event`, at the present time. */

@@ -59,9 +59,11 @@ static void *work(void *argument)
     return NULL;
 }
 
-const struct problem *worker_run(const void *ctx, const struct config *config, const struct model *model)
+const struct problem *worker_run(const void *ctx, const struct config *config,
+                                 const struct model *model)
 {
-    struct worker worker = {.config = config, .model = model, .stop_event = eventfd(0, EFD_CLOEXEC)};
+    struct worker worker = {
+        .config = config, .model = model, .stop_event = eventfd(0, EFD_CLOEXEC)};
     struct shift shifts[COUNT(duties)];
     sigset_t stops;
     int stop;

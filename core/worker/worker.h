@@ -7,7 +7,8 @@ struct model;
 struct worker;
 
 /* Runs every duty until SIGTERM or SIGINT, then waits for each to return. `model` may be NULL. */
-MUST_USE const struct problem *worker_run(const void *ctx, const struct config *config, const struct model *model);
+MUST_USE const struct problem *worker_run(const void *ctx, const struct config *config,
+                                          const struct model *model);
 
 const struct config *worker_config(const struct worker *worker);
 const struct model *worker_model(const struct worker *worker);
