@@ -14,7 +14,7 @@ enum {
 /* The value of one of these says what happened, so it is no detail. */
 #define NOT_TELLING "(?<!msg=|message=|err=|error=|reason=|cause=|event=|level=|code=|exception=)"
 #define IN_QUOTES(open, close)                                                                     \
-    open "(?:[^\\s" close "]*+|(?<!: .|^.)(?!(?:GET|POST|PUT|PATCH|DELETE) )[^" close "]{1,120}+)" close
+    open "(?:[^\\s" close "]*+|(?<!: .|^.)(?!(?:GET|POST|PUT|PATCH|DELETE) )[^" close "]++)" close
 
 static struct pattern spacing = {.source = "[\\s\\x01-\\x1f]{2,}+|[\\x01-\\x1f]"};
 static struct pattern colours_and_margins = {.source = "\\x1b\\[[\\d;]*+m|^\\s++|(?<!\\s)\\s++$"};
@@ -26,9 +26,10 @@ static struct pattern details = {.source =
     "(?<=\\w=)" NOT_TELLING "(?:\"[^\"]*+\"|'[^']*+'|[^\\s,;()\\[\\]{}]++)"
     "|(?<![\\w\"'`])" NOT_TELLING "(?!\"\\w++\":)(?:" IN_QUOTES("\"", "\"") "|" IN_QUOTES("'", "'")
         "|" IN_QUOTES("`", "`") ")(?!\\w)"
+    "|(?<= )[\"'][^\"']{100,}+(?<=\\xe2\\x80\\xa6)$" /* a quotation that was cut off */
     "|\\xe2\\x80[\\x98\\x9c].{1,120}?\\xe2\\x80[\\x99\\x9d]"
     "|(?<=\\[)[\\w.-]++(?:, ?[\\w.-]++)++(?=\\])|(?<=: )[\\w.-]++(?:, [\\w.-]++)++(?=\\.?$)"
-    "|(?<![\\w>])(?:[A-Za-z]:\\\\|\\\\\\\\|[~.]{0,2}/)[\\w.~%$@{-][^\\s,;\"'()\\[\\]]*(?<![:.])"
+    "|(?<![\\w>])(?:[A-Za-z]:\\\\|\\\\\\\\|[~.]{0,3}/)[\\w.~%$@{-][^\\s,;\"'()\\[\\]]*(?<![:.])"
     "|(?<=\\.\\.)\\d\\w*+|\\*{3,}+"
     "|(?<![\\w.])(?:"
         "[a-z][a-z\\d+]*+://[^\\s\"'<>()\\[\\]]*(?<![:.,])"
@@ -36,9 +37,10 @@ static struct pattern details = {.source =
         "|(?:[[:xdigit:]]{2}:){5,}+[[:xdigit:]]{2}|(?:[[:xdigit:]]{0,4}+:){2,7}+[[:xdigit:]]{1,4}+\\b(?<=\\d|\\w{4})"
         "|[\\w.+-]++@[\\w.-]*\\w"
         "|[\\w.-]++/(?:[\\w.-]++/[\\w./-]*\\w|[\\w-]++\\.\\w++)"
-        "|(?![\\w.]*(?:Error|Exception)\\b)-?(?=(?:[A-Za-z_~+-]++\\.?)*+\\d)\\w++(?:[.~+-]{1,2}+\\w++)*+%?"
-        "|[a-z][a-z_-]*+(?:(?:\\.[a-z_-]++){2,}+|\\.(?:com|net|org|io|dev|local|internal|lan|svc|[a-z]{2}"
-            "|txt|log|csv|json|xml|ya?ml|pdf|png|jpe?g|zip|html?|docx?|xlsx?|conf|exe|tmp))(?![\\w(]|\\.\\w)"
+        "|(?![\\w.]*(?:Error|Exception)\\b)-?(?=(?:[A-Za-z_~%+-]++\\.?)*+\\d)\\w++(?:[.~%+-]{1,2}+\\w++)*+%?"
+        "|(?:[a-z][a-z_-]*+(?:(?:\\.[a-z_-]++){2,}+|\\.(?:com|net|org|dev|local|internal|lan|svc|[a-z]{2}))"
+            "|(?:[\\w-]++\\.){1,6}(?:txt|log|csv|json|xml|ya?ml|pdf|png|jpe?g|zip|html?|docx?|xlsx?|conf|exe"
+            "|tmp|pem|crt))(?![\\w(]|\\.\\w)"
         "|[a-z]{2,8}_(?:[a-z]*+[A-Z]){3}[A-Za-z]*+|[a-f]{8,}+\\b|localhost\\b)"};
 
 static struct pattern units = {.source =

@@ -1,5 +1,6 @@
 #include "core/errors/templates.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -8,10 +9,15 @@
 #include "core/errors/shape.h"
 #include "core/errors/vocabulary.h"
 
+/* How many shared words it takes to believe that words which differ are a name. */
 enum {
-    /* How many shared words it takes to believe that one word which differs is a name. */
-    SUPPORT_AFTER_CUE = 1,
-    SUPPORT_OTHERWISE = 3,
+    COST_LIKELY = 1,
+    COST_POSSIBLE = 3,
+    COST_NEVER = 10000,
+};
+
+enum {
+    LONGEST_GAP = 3
 };
 
 /* A word, with the punctuation around it set apart. */
@@ -25,20 +31,18 @@ static bool is_edge(char character)
     return strchr("()[]{}\"',.:;!?", character);
 }
 
-static bool next_token(const char **at, struct token *token)
+/* Takes the first token off `at`. At the end of the text, it is empty. */
+static struct token next_token(const char **at)
 {
-    struct bytes word = {*at, strcspn(*at, " ")};
+    struct bytes whole = {*at, strcspn(*at, " ")};
+    struct bytes word = whole;
 
-    if (!**at)
-        return false;
-    *at += word.length + (word.data[word.length] == ' ');
-    token->whole = word;
+    *at += whole.length + (whole.data[whole.length] == ' ');
     for (; word.length && is_edge(*word.data); word.length--)
         word.data++;
     while (word.length && is_edge(word.data[word.length - 1]))
         word.length--;
-    token->word = word;
-    return true;
+    return (struct token){whole, word};
 }
 
 static bool same(struct bytes a, struct bytes b)
@@ -62,91 +66,200 @@ static struct bytes closing_of(struct token token)
                           token.whole.length - token.word.length - opening_of(token).length};
 }
 
-/* After a number, "item" and "items" are one word. */
-static struct bytes stem_of(struct token token, struct token previous)
+static struct bytes singular_of(struct bytes word)
 {
-    struct bytes word = token.word;
-
-    word.length -= is_wildcard(previous) && word.length > 3 && word.data[word.length - 1] == 's';
+    word.length -= word.length > 3 && word.data[word.length - 1] == 's';
     return word;
 }
 
 int64_t template_family(const char *shape)
 {
-    struct token token;
     int64_t family = 0;
 
-    while (next_token(&shape, &token)) {
-        struct bytes word = token.word;
+    for (enum cue cue = CUE_NONE; *shape;) {
+        struct token token = next_token(&shape);
 
-        word.length -= word.length > 3 && word.data[word.length - 1] == 's';
-        if (word_class_of(token.word) != WORD_GRAMMAR)
-            word.length = 0;
-        family = hash_bytes(hash_bytes(family, closing_of(token)), word);
+        if (cue != CUE_STRONG && word_class_of(token.word) == WORD_GRAMMAR)
+            family = hash_bytes(family, singular_of(token.word));
+        cue = word_cue_of(token.word);
     }
     return family;
 }
 
-static bool may_be_name(struct token token, enum cue cue)
+/* One side of the tokens that lie between two shared words. */
+struct gap {
+    struct token tokens[LONGEST_GAP];
+    size_t count;
+    const char *rest;
+};
+
+static struct gap gap_of(const char *at, size_t count)
 {
-    if (is_wildcard(token))
-        return true;
+    struct gap gap = {0};
 
-    enum word_class class = word_class_of(token.word);
-
-    return class == WORD_UNKNOWN || (class == WORD_TERM && cue == CUE_STRONG) ||
-           (class == WORD_IDENTIFIER && cue != CUE_NONE);
+    while (gap.count < count && *at)
+        gap.tokens[gap.count++] = next_token(&at);
+    gap.rest = at;
+    return gap;
 }
 
-static enum cue cue_before(struct token token, struct token previous)
-{
-    enum cue cue = word_cue_of(previous.word);
-    bool is_set_off = opening_of(token).length || same(closing_of(previous), bytes_of(":"));
+/* A walk along a template and a shape, side by side. */
+struct walk {
+    const char *ours;
+    const char *theirs;
+    struct token previous; /* the last shared word */
+    int support;           /* shared words, less the costs of the gaps */
+    int distance;
+    struct buffer *wider; /* may be NULL */
+};
 
-    return cue == CUE_NONE && is_set_off ? CUE_WEAK : cue;
+/* After a number, "item" and "items" are one word. */
+static bool start_alike(const char *ours, const char *theirs, bool after_gap)
+{
+    bool ours_ended = !*ours;
+    bool theirs_ended = !*theirs;
+    struct token a = next_token(&ours);
+    struct token b = next_token(&theirs);
+
+    if (ours_ended || theirs_ended)
+        return ours_ended && theirs_ended;
+    return !is_wildcard(a) &&
+           (after_gap ? same(singular_of(a.word), singular_of(b.word)) : same(a.word, b.word));
+}
+
+static bool is_all_wildcards(const struct gap *gap)
+{
+    for (size_t i = 0; i < gap->count; i++)
+        if (!is_wildcard(gap->tokens[i]))
+            return false;
+    return true;
+}
+
+/* Whether the first word ends a phrase, and so is not the label of a value that follows. */
+static bool stands_alone(const struct gap *gap)
+{
+    struct bytes closing = closing_of(gap->tokens[0]);
+
+    return gap->count == 1 || (closing.length && *closing.data != ':');
+}
+
+static int cost_of_word(const struct gap *gap, size_t index, enum cue cue, bool meets_wildcard)
+{
+    struct token token = gap->tokens[index];
+    enum word_class class = word_class_of(token.word);
+    bool fills_wildcard = meets_wildcard && gap->count == 1;
+    /* As in "curl (7.88)", and unlike a word that only says what a number is: "slot 7". */
+    bool is_annotated = index + 1 < gap->count && is_wildcard(gap->tokens[index + 1]) &&
+                        opening_of(gap->tokens[index + 1]).length;
+    bool is_cued = !index && (cue == CUE_STRONG || (cue == CUE_WEAK && stands_alone(gap)));
+
+    if (class == WORD_GRAMMAR)
+        return fills_wildcard && cue == CUE_STRONG ? COST_POSSIBLE : COST_NEVER;
+    /* A word after a number says what was counted, unless it is an aside in brackets. */
+    if (index && is_wildcard(gap->tokens[index - 1]))
+        return opening_of(token).length ? COST_POSSIBLE : COST_NEVER;
+    if (fills_wildcard || is_annotated || class == WORD_COMPOUND)
+        return COST_LIKELY;
+    if (class == WORD_TERM)
+        return cue == CUE_STRONG && gap->count == 1 ? COST_LIKELY : COST_NEVER;
+    if (is_cued || (cue != CUE_NONE && isupper((unsigned char)*token.word.data)))
+        return COST_LIKELY;
+    return class == WORD_UNKNOWN && gap->count == 1 ? COST_POSSIBLE : COST_NEVER;
+}
+
+static int cost_of_side(const struct gap *gap, const struct gap *other, struct token previous)
+{
+    if (is_all_wildcards(gap))
+        return 0;
+
+    enum cue cue = word_cue_of(previous.word);
+    int cost = 0;
+
+    if (cue == CUE_NONE &&
+        (opening_of(gap->tokens[0]).length || same(closing_of(previous), bytes_of(":"))))
+        cue = CUE_WEAK;
+    for (size_t i = 0; i < gap->count; i++) {
+        int own =
+            is_wildcard(gap->tokens[i]) ? 0 : cost_of_word(gap, i, cue, is_all_wildcards(other));
+
+        cost = own > cost ? own : cost;
+    }
+    return cost;
+}
+
+static void write_token(struct buffer *text, struct bytes opening, struct bytes word,
+                        struct bytes closing)
+{
+    struct bytes parts[] = {bytes_of(text && text->length ? " " : ""), opening, word, closing};
+
+    for (size_t i = 0; text && i < COUNT(parts); i++)
+        buffer_add(text, parts[i].data, parts[i].length);
+}
+
+static void cross(struct walk *walk, const struct gap *ours, const struct gap *theirs)
+{
+    int our_cost = cost_of_side(ours, theirs, walk->previous);
+    int their_cost = cost_of_side(theirs, ours, walk->previous);
+    size_t kept = our_cost ? 1 : ours->count;
+
+    walk->support -= our_cost > their_cost ? our_cost : their_cost;
+    walk->distance += our_cost > 0;
+    walk->ours = ours->rest;
+    walk->theirs = theirs->rest;
+    for (size_t i = 0; i < kept; i++)
+        write_token(walk->wider, opening_of(ours->tokens[i]), bytes_of(WILDCARD),
+                    kept == ours->count ? closing_of(ours->tokens[i]) : bytes_of(""));
+}
+
+/* Crosses the shortest gap after which the two agree again. */
+static bool cross_gap(struct walk *walk)
+{
+    for (size_t total = 2; total <= (size_t)LONGEST_GAP * 2; total++) {
+        for (size_t count = 1; count < total && count <= LONGEST_GAP; count++) {
+            if (total - count > LONGEST_GAP)
+                continue;
+
+            struct gap ours = gap_of(walk->ours, count);
+            struct gap theirs = gap_of(walk->theirs, total - count);
+
+            if (ours.count && theirs.count && start_alike(ours.rest, theirs.rest, true)) {
+                cross(walk, &ours, &theirs);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static int walk_along(const char *template, const char *shape, struct buffer *wider)
+{
+    struct walk walk = {template, shape, {bytes_of(""), bytes_of("")}, 0, 0, wider};
+
+    while (*walk.ours || *walk.theirs) {
+        if (!start_alike(walk.ours, walk.theirs, false) && !cross_gap(&walk))
+            return TEMPLATE_UNLIKE;
+        if (walk.support < -COST_NEVER / 2)
+            return TEMPLATE_UNLIKE;
+        if (*walk.ours) {
+            struct token shared = next_token(&walk.ours);
+
+            write_token(wider, opening_of(shared), shared.word, closing_of(shared));
+            walk.previous = next_token(&walk.theirs);
+            walk.support += shared.word.length > 0;
+        }
+    }
+    return walk.support < 0 ? TEMPLATE_UNLIKE : walk.distance;
 }
 
 int template_distance(const char *template, const char *shape)
 {
-    struct token previous = {bytes_of(""), bytes_of("")};
-    struct token ours;
-    struct token theirs;
-    int support = 0;
-    int distance = 0;
-
-    for (; next_token(&template, &ours); previous = theirs) {
-        if (!next_token(&shape, &theirs))
-            return TEMPLATE_UNLIKE;
-        if (same(stem_of(ours, previous), stem_of(theirs, previous))) {
-            support += ours.word.length && !is_wildcard(ours);
-            continue;
-        }
-
-        enum cue cue = cue_before(theirs, previous);
-
-        if (!may_be_name(ours, cue) || !may_be_name(theirs, cue))
-            return TEMPLATE_UNLIKE;
-        distance += !is_wildcard(ours);
-        support -= cue != CUE_NONE || is_wildcard(ours) || is_wildcard(theirs) ? SUPPORT_AFTER_CUE
-                                                                               : SUPPORT_OTHERWISE;
-    }
-    return *shape || support < 0 ? TEMPLATE_UNLIKE : distance;
+    return walk_along(template, shape, NULL);
 }
 
 const char *template_widen(const void *ctx, const char *template, const char *shape)
 {
-    struct token previous = {bytes_of(""), bytes_of("")};
     struct buffer wider = {.ctx = ctx};
-    struct token ours;
-    struct token theirs;
 
-    for (; next_token(&template, &ours) && next_token(&shape, &theirs); previous = theirs) {
-        bool alike = same(stem_of(ours, previous), stem_of(theirs, previous));
-        struct bytes parts[] = {opening_of(ours), alike ? ours.word : bytes_of(WILDCARD),
-                                closing_of(ours), bytes_of(*template ? " " : "")};
-
-        for (size_t i = 0; i < COUNT(parts); i++)
-            buffer_add(&wider, parts[i].data, parts[i].length);
-    }
+    walk_along(template, shape, &wider);
     return buffer_text(&wider);
 }

@@ -56,18 +56,18 @@ static const char terms[] =
     " temperature template thread time timer tls token topic type udp undefined upstream url user"
     " value version view voltage volume webhook window worker xml ";
 
-static const char strong_cues[] =
-    " user username account login customer tenant host hostname named called org organization ";
+static const char strong_cues[] = " user username account login customer tenant host hostname "
+                                  "named called org organization package ";
 static const char weak_cues[] = " for from by as on to node server client project team queue topic"
-                                " table bucket job key file service pod package device group ";
+                                " table bucket job key file service pod device group ";
 
 /* Codes and the names of exceptions; words that hold a value; verbs by their endings. */
 static struct pattern grammar_forms = {
-    .source = "^(?:[^A-Za-z\\x80-\\xff<]*+$|[A-Za-z]{3,}"
+    .source = "^(?:[^A-Za-z\\x80-\\xff<]*+$|[A-Za-z-]{3,}"
               "(?:ed|ing)$)|(?:Error|Exception|[A-Z][A-Z_]{3})$|=|\\(\\)"};
 static struct pattern term_forms = {.source = "^[A-Za-z]{3,}(?:[ts]ions?|ments?|ness|ity|able)$"};
-static struct pattern identifier_forms = {.source =
-                                              "[a-z][A-Z]|\\w[_-]\\w|::|\\w\\.\\w|.<\\*>|<\\*>."};
+static struct pattern identifier_forms = {.source = "[a-z][A-Z]|[a-z]_[a-z]|::|[a-z]\\.[a-z]"};
+static struct pattern compound_forms = {.source = "\\w[:-]\\w|<\\*>"};
 
 static bool is_listed(const char *list, struct bytes word)
 {
@@ -92,7 +92,9 @@ enum word_class word_class_of(struct bytes word)
         return WORD_GRAMMAR;
     if (pattern_find(&term_forms, word, NULL))
         return WORD_TERM;
-    return pattern_find(&identifier_forms, word, NULL) ? WORD_IDENTIFIER : WORD_UNKNOWN;
+    if (pattern_find(&identifier_forms, word, NULL))
+        return WORD_IDENTIFIER;
+    return pattern_find(&compound_forms, word, NULL) ? WORD_COMPOUND : WORD_UNKNOWN;
 }
 
 enum cue word_cue_of(struct bytes word)

@@ -4,6 +4,7 @@
 #include "core/base/buffer.h"
 
 enum word_class {
+    WORD_COMPOUND,   /* with a hyphen or a wildcard in it: likely a name */
     WORD_UNKNOWN,    /* may be a name */
     WORD_IDENTIFIER, /* camelCase or snake_case: more often the program's word than a name */
     WORD_TERM,       /* a part of a system, though a user may be called that too */
