@@ -158,7 +158,11 @@ static int cost_of_word(const struct gap *gap, size_t index, enum cue cue, bool 
     /* A word after a number says what was counted, unless it is an aside in brackets. */
     if (index && is_wildcard(gap->tokens[index - 1]))
         return opening_of(token).length ? COST_POSSIBLE : COST_NEVER;
-    if (fills_wildcard || is_annotated || class == WORD_COMPOUND)
+    if (fills_wildcard || class == WORD_COMPOUND)
+        return COST_LIKELY;
+    /* A plural before such a number is what was counted: "too many lines (90)". */
+    if (is_annotated && class != WORD_TERM &&
+        (meets_wildcard || same(singular_of(token.word), token.word)))
         return COST_LIKELY;
     if (class == WORD_TERM)
         return cue == CUE_STRONG && gap->count == 1 ? COST_LIKELY : COST_NEVER;
@@ -245,7 +249,7 @@ static int walk_along(const char *template, const char *shape, struct buffer *wi
 
             write_token(wider, opening_of(shared), shared.word, closing_of(shared));
             walk.previous = next_token(&walk.theirs);
-            walk.support += shared.word.length > 0;
+            walk.support += shared.word.length > 1;
         }
     }
     return walk.support < 0 ? TEMPLATE_UNLIKE : walk.distance;

@@ -48,6 +48,8 @@ static const char *const unlike[][2] = {
     {"sent 5 frames", "sent 5 chunks"},
     {"cache readBytes: 5", "cache wroteBytes: 5"},
     {"The last user deleted", "The last user created"},
+    {"too many lines (90)", "too many statements (12)"},
+    {"Rel-Path : /", "Request-URI : /"},
     {"alpha failed", "beta failed"},
     {"level=error msg=\"disk full\"", "level=error msg=\"bad login\""},
     {"request failed: \"connection refused\"", "request failed: \"no such host\""},
