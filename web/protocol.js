@@ -75,7 +75,7 @@
  *   | {type: "loaded"}
  *   | {type: "place", place: Place}
  *   | {type: "size", needed: Size, frame: Size}
- *   | {type: "opening"}
+ *   | {type: "opening", page: string}
  *   | {type: "leaving"}
  *   | {type: "pong", id: number}
  *   | {type: "ran", status: "ok" | "error"}} FromRuntime

@@ -128,7 +128,9 @@ static void follow(struct inspection *inspection, const char *place, enum refere
     const char *path = place ? url_decode(scope, bytes_of(place + 1)) : NULL;
     struct source source = {.kind = kind};
 
-    if (!path || text_ends_with(place, "/") || inspection->findings.lines.count >= MOST_LINES ||
+    /* No browser asks for an EOT font, so many packages leave them out. */
+    if (!path || text_ends_with(place, "/") || text_ends_with(place, ".eot") ||
+        inspection->findings.lines.count >= MOST_LINES ||
         !tree_add(scope, &inspection->seen, text_format(scope, "%d%s", kind, path), NULL))
         return;
 

@@ -10,10 +10,6 @@
 #include "core/preview/references.h"
 #include "core/preview/span.h"
 
-/* Chromium sends the runtime's hello only once the parser yields, as it must for this script.
- * Without it, nothing would be heard from a page that hangs in its first script. */
-#define YIELD "<script src=\"data:text/javascript,document.currentScript.remove()\"></script>"
-
 /* Each level lengthens every root-absolute URL, so without a limit a page could grow by its square.
  */
 enum {
@@ -261,7 +257,6 @@ static const char *injection(const struct rewriting *rewriting,
     if (carries_indexeddb(page, preparation))
         buffer_add_format(&out, "<script>document.currentScript.remove();%s</script>",
                           prepare_bundle(ctx, "indexeddb"));
-    buffer_add_text(&out, YIELD);
     return buffer_text(&out);
 }
 
@@ -274,7 +269,7 @@ struct bytes prepare_page(struct scope *scope, struct bytes source, const void *
         {scope, page, NULL, 0}, .depth = preparation->depth, .import_maps = json_array(scope)};
     struct edits *edits = &rewriting.edits;
 
-    edits_add(edits, (struct edit){{head, 0}, YIELD, true});
+    edits_add(edits, (struct edit){{head, 0}, "<script>", true});
     rewrite_tags(&rewriting, span_between(head, span_end(page)), preparation->is_port);
     /* The shifts count the injection that holds them: the first round gets its length right. */
     for (int round = 0; round < 2; round++)

@@ -15,10 +15,10 @@ const TYPES = {
 
 /**
  * What previews are compared with, and the stand-in for a CDN: it serves `site.files`, which is
- * {path: string or Buffer}. Gives {origin, files, requests, close}.
+ * {path: string or Buffer}. Gives {origin, files, requests, notFound, close}.
  */
 export async function startPlainServer(files = {}, headers = {}) {
-  const site = { files, requests: [] };
+  const site = { files, requests: [], notFound: [] };
   const { port, close } = await listen((request, response) => {
     const { pathname, search } = new URL(request.url, "http://localhost");
     const name = decodeURIComponent(pathname).replace(/\/$/, "/index.html").slice(1);
@@ -28,7 +28,10 @@ export async function startPlainServer(files = {}, headers = {}) {
     if (`${name}/index.html` in site.files) {
       return response.writeHead(302, { location: `${pathname}/${search}` }).end();
     }
-    if (body === undefined) return response.writeHead(404).end();
+    if (body === undefined) {
+      site.notFound.push(name);
+      return response.writeHead(404).end();
+    }
     const type = TYPES[path.extname(name).toLowerCase()] ?? "application/octet-stream";
     response.writeHead(200, {
       "content-type": typeof body === "string" ? `${type}; charset=utf-8` : type,

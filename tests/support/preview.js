@@ -88,7 +88,7 @@ export class PreviewTab {
 
   async #until(what, condition) {
     try {
-      return await until(condition, { what });
+      return await until(condition, { what, timeout: 4000 });
     } catch (error) {
       error.message += `\nThe relay sent: ${JSON.stringify(await this.messages()).slice(0, 4000)}`;
       throw error;

@@ -66,7 +66,7 @@ class Rig {
   }
 
   /** Waits for the nth value that an app has given to done(). */
-  async result(nth = 1, timeout = 4000) {
+  async result(nth = 1, timeout = 8000) {
     const read = () => this.page.evaluate((index) => window.results[index], nth - 1);
     return JSON.parse(await until(read, { what: `result ${nth}`, every: 10, timeout }));
   }

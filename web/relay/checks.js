@@ -17,7 +17,11 @@ const isOffset = (value) => typeof value === "number" && Math.abs(value) <= MAX_
  * @param {any} value
  * @param {number} limit
  */
-const isText = (value, limit) => typeof value === "string" && value.length <= limit;
+const isText = (value, limit) =>
+  typeof value === "string" && value.length <= limit && !/\p{Surrogate}/u.test(value);
+
+/** @param {any} path */
+export const isPath = (path) => isText(path, MAX_PATH_LENGTH) && !path.split("/").includes("..");
 
 /**
  * At most `limit` characters, with no half of a surrogate pair and no NUL.
@@ -59,10 +63,8 @@ function checkPane(pane) {
  * @returns {import("../protocol.js").Place | undefined}
  */
 export function checkPlace(place) {
-  if (!isText(place?.page, MAX_PATH_LENGTH) || !isText(place.route, MAX_ROUTE_LENGTH)) return;
-  const { page, route, x, y } = place;
-  const climbs = page.split("/").includes("..");
-  if (climbs || /\p{Surrogate}/u.test(page + route) || !route.startsWith("/")) return;
+  const { page, route, x, y } = place ?? {};
+  if (!isPath(page) || !isText(route, MAX_ROUTE_LENGTH) || !route.startsWith("/")) return undefined;
   const pane = checkPane(place.pane);
   return isOffset(x) && isOffset(y) ? { page, route, x, y, ...(pane && { pane }) } : undefined;
 }

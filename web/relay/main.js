@@ -1,7 +1,7 @@
 /** Our page around a preview. It reports to the embed element, or minds the app by itself. */
 import { checkPlace } from "./checks.js";
 import { Outbox } from "./outbox.js";
-import { entryPlace, isEmbedded, root, statusOf } from "./rev.js";
+import { entryPlace, isEmbedded, root, lookUp } from "./rev.js";
 import { mapEntry } from "./source-maps.js";
 import { Stage } from "./stage.js";
 
@@ -18,7 +18,7 @@ let stage;
 async function startingPlace(given) {
   const place = checkPlace(given);
   if (!place) return entryPlace;
-  const isGone = place.page !== entryPlace.page && (await statusOf(place.page)) === 404;
+  const isGone = place.page !== entryPlace.page && (await lookUp(place.page)).status === 404;
   return isGone ? entryPlace : place;
 }
 

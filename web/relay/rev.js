@@ -31,12 +31,11 @@ export function urlOfPlace({ page, route }) {
 }
 
 /**
- * The status that the server gives for a page, or 0 if it cannot be reached.
+ * What the server says of a file. The status is 0 if it cannot be reached.
  * @param {string} page
  */
-export function statusOf(page) {
-  return fetch(urlOfPage(page), { method: "HEAD" }).then(
-    ({ status }) => status,
-    () => 0,
-  );
+export async function lookUp(page) {
+  const reply = await fetch(urlOfPage(page), { method: "HEAD" }).catch(() => Response.error());
+  const isHtml = /^text\/html/.test(reply.headers.get("content-type") ?? "");
+  return { status: reply.status, isHtml };
 }

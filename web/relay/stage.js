@@ -5,10 +5,10 @@
  * a reload or a root-absolute navigation, and its real URL is loaded. Any other is an escape.
  */
 import { allowance } from "../allowance.js";
-import { checkEntry, checkPlace, isSize } from "./checks.js";
+import { checkEntry, checkPlace, isPath, isSize } from "./checks.js";
 import { noteEscape, notePage } from "./conduct.js";
 import { Fitting } from "./fitting.js";
-import { isPort, pageAt, statusOf, urlOfPlace } from "./rev.js";
+import { isPort, lookUp, pageAt, urlOfPlace } from "./rev.js";
 
 /** @typedef {import("../protocol.js").Place} Place */
 
@@ -34,7 +34,10 @@ export class Stage {
   /** @type {Map<string, string>} the page behind each recent route, for going back */
   #pages = new Map();
   #pings = new Set();
-  #expectsFile = false;
+  /** @type {string | undefined} the file that the frame is known to be on its way to */
+  #awaited;
+  /** A plain URL was blocked, and the browser's error page is about to take its place. */
+  #isDiverted = false;
   #expectsLoad = false;
   #isProbing = false;
   #isRunning = false;
@@ -85,9 +88,9 @@ export class Stage {
     if (this.#isProbing) return;
     const turn = this.#turn;
     this.#isProbing = true;
-    const status = await statusOf(this.#place.page);
+    const { isHtml } = await lookUp(this.#awaited ?? this.#place.page);
     this.#isProbing = false;
-    if (status && turn === this.#turn) this.#arrival = "overdue";
+    if (isHtml && turn === this.#turn) this.#arrival = "overdue";
   }
 
   /** @param {"coming" | "here"} arrival */
@@ -98,17 +101,23 @@ export class Stage {
     if (arrival === "coming") this.#startedAt = performance.now();
   }
 
-  #openFrame() {
-    const frame = document.createElement("iframe");
+  /** Readies for the document of the current place, and gives its URL. */
+  #setOut() {
     this.#turn++;
     this.#expect("coming");
-    this.#expectsFile = true;
+    this.#isDiverted = false;
+    this.#awaited = this.#place.page;
     this.#scrollTo = this.#place;
+    return urlOfPlace(this.#place);
+  }
+
+  #openFrame() {
+    const frame = document.createElement("iframe");
     this.#frame = frame;
     this.#fitting = new Fitting(frame);
     frame.sandbox.add("allow-scripts");
     frame.title = this.#place.page;
-    frame.src = urlOfPlace(this.#place);
+    frame.src = this.#setOut();
     frame.onload = () => this.#onLoad();
     document.body.replaceChildren(frame);
     if (parent === window) frame.focus();
@@ -123,7 +132,7 @@ export class Stage {
     this.#expectsLoad = true;
     this.#turn++;
     this.#runtime = port;
-    this.#expectsFile = false;
+    this.#awaited = undefined;
     this.#fitting?.reset();
     if (this.#scrollTo) port.postMessage({ type: "scroll", place: this.#scrollTo });
     this.#scrollTo = undefined;
@@ -155,8 +164,8 @@ export class Stage {
       if (this.#mayResize()) this.#fitting?.fit(message.needed, message.frame);
     } else if (type === "pong" && this.#pings.delete(message.id)) {
       this.#outbox.sendNow({ type, id: message.id });
-    } else if (type === "opening") {
-      this.#expectsFile = true;
+    } else if (type === "opening" && isPath(message.page)) {
+      this.#awaited = message.page;
     } else if (type === "leaving") {
       this.#expect("coming");
     } else if (type === "ran" && this.#isRunning) {
@@ -186,17 +195,21 @@ export class Stage {
 
   /** A document that loads with no hello is a file of another kind, a notice, or an error page. */
   async #onLoad() {
+    // Staying in this frame keeps the app's history.
+    if (this.#isDiverted) return this.#frame?.contentWindow?.location.replace(this.#setOut());
     const hasGreeted = this.#expectsLoad;
     const turn = this.#turn;
     this.#expectsLoad = false;
     if (hasGreeted) return;
     await new Promise((resolve) => setTimeout(resolve, HELLO_GRACE_MS));
-    const status = turn === this.#turn && (await statusOf(this.#place.page));
+    if (turn !== this.#turn) return;
+    const page = this.#awaited ?? this.#place.page;
+    const { status } = await lookUp(page);
     if (turn !== this.#turn || this.#runtime) return;
-    if (status === 200 && !this.#expectsFile) return this.#putBack();
+    if (status === 200 && !this.#awaited) return this.#putBack();
     if (status !== 200) {
       const why = status === 403 ? "its link has expired" : `status ${status || "unknown"}`;
-      this.#outbox.log({ level: "error", text: `${this.#place.page} did not load: ${why}.` });
+      this.#outbox.log({ level: "error", text: `${page} did not load: ${why}.` });
     }
     this.#expect("here");
     this.#onLoaded();
@@ -210,7 +223,10 @@ export class Stage {
     const isReload = route === this.#place.route.split("#")[0];
     const page = this.#pages.get(route) ?? pageAt(route) ?? this.#place.page;
     this.#place = isReload ? this.#place : { page, route, x: 0, y: 0 };
-    this.#openFrame();
+    const turn = ++this.#turn;
+    this.#expect("coming");
+    this.#isDiverted = true;
+    setTimeout(() => turn === this.#turn && this.#openFrame(), HELLO_GRACE_MS);
   }
 
   /** @param {string} [url] */

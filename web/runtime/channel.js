@@ -56,4 +56,8 @@ export function report(entry) {
 export function openChannel(receive) {
   relay.onmessage = ({ data }) => receive(data);
   parent.postMessage({ saferoom: "hello" }, "*", [theirs]);
+  // Chromium sends that only after this task, which goes on into the app's first script unless the
+  // parser has to wait. Nothing would be heard from a page that hangs or leaves there.
+  const pause = new Blob(["document.currentScript.remove()"], { type: "text/javascript" });
+  document.write(`<script src="${URL.createObjectURL(pause)}"></script>`);
 }

@@ -5,6 +5,7 @@
 import { watchLoad } from "./missing.js";
 import { mapArgument, wrapConstructor, wrapMethod, wrapSetter } from "./patch.js";
 import { pageBase, resolve, toReal } from "./resolver.js";
+import { localSprite } from "./sprites.js";
 
 const { getAttribute, setAttribute } = Element.prototype;
 
@@ -19,6 +20,7 @@ const URL_ATTRIBUTES = {
   track: ["src"],
   input: ["src"],
   image: ["href", "xlink:href"],
+  use: ["href", "xlink:href"],
 };
 const MAY_HOLD_URL = `${Object.keys(URL_ATTRIBUTES)},style,template,[style*="url("]`;
 const documentBase = toReal(pageBase);
@@ -63,6 +65,7 @@ function fixAttribute(element, name, value, base) {
   if (!URL_ATTRIBUTES[element.localName]?.includes?.(name)) return value;
   const text = String(value);
   if (/^\s*(data:|blob:|$)/i.test(text)) return value;
+  if (element.localName === "use") return localSprite(text, base);
   askForCors(element);
   watchLoad(element);
   if (name !== "srcset") return fixUrl(text, base);

@@ -5,6 +5,9 @@ import { pathOf, resolve, root, toPlain } from "./resolver.js";
 
 const nativeFetch = fetch.bind(window);
 const UNCOMPILED = /\.(tsx?|jsx|mts|vue|svelte)$/i;
+// Comments and strings match too, with no group, so that nothing is found inside them.
+const CSS_REFERENCE = /\/\*.*?(?:\*\/|$)|(?:url\(\s*["']?|@import\s*["'])([^"')]*)["']?|"[^"\n]*"?|'[^'\n]*'?/gis;
+const IS_FIREFOX = CSS.supports("-moz-appearance", "none");
 
 /** @type {Map<string, Promise<void>>} */
 const checks = new Map();
@@ -35,13 +38,16 @@ export function checkFile(url) {
 }
 
 /**
- * A sheet that @import loads comes without CORS, so the browser tells nothing of what it loads.
+ * Chromium hides what a sheet from @import loads, and Firefox what any sheet of ours loads, so the
+ * references of those are checked one by one.
  * @param {string} css
  * @param {string} url
  */
 function checkStylesheet(css, url) {
-  const found = css.matchAll(/\/\*.*?(?:\*\/|$)|(?:url\(\s*["']?|@import\s*["'])([^"')#]+)|".*?"|'.*?'/gis);
-  for (const [, reference] of found) if (reference) checkFile(resolve(reference, toPlain(url)));
+  for (const [, reference] of css.matchAll(CSS_REFERENCE)) {
+    // No browser asks for an EOT font, so many packages leave them out.
+    if (reference && !/^#|\.eot\b/.test(reference)) checkFile(resolve(reference, toPlain(url)));
+  }
 }
 
 /** @param {PerformanceEntry[]} entries */
@@ -49,7 +55,8 @@ function checkResources(entries) {
   for (const entry of /** @type {PerformanceResourceTiming[]} */ (entries)) {
     const { name, responseStatus, encodedBodySize, initiatorType } = entry;
     const path = pathOf(name) ?? "";
-    const isUnknown = !responseStatus && (!encodedBodySize || path.endsWith(".css"));
+    const isSheet = path.endsWith(".css") && /^(link|css)$/.test(initiatorType);
+    const isUnknown = responseStatus ? isSheet && IS_FIREFOX : isSheet || !encodedBodySize;
     if (responseStatus === 404 || isUnknown) checkFile(name);
     else if (UNCOMPILED.test(path) && /^(script|other)$/.test(initiatorType)) {
       reportOnce(uncompiledAdvice(path));
@@ -69,7 +76,7 @@ function onError(event) {
 
 /** @param {string} message in Chromium's words or in Firefox's */
 function checkSpecifier(message) {
-  const found = /resolve module specifier ["'](.+?)["']|specifier “(.+?)” was a bare/.exec(message);
+  const found = /resolve module specifier ["'](.+?)["']|specifier .(.+?). was a bare/.exec(message);
   if (found) reportOnce(bareNameAdvice(found[1] ?? found[2]));
 }
 

@@ -10,7 +10,16 @@ import { afterDispatch } from "./after-dispatch.js";
 import { report, send } from "./channel.js";
 import { mapGetter, wrapMethod } from "./patch.js";
 import { sendPlace } from "./place.js";
-import { isPort, moveBase, pageBase, pathOf, resolvePlain, toPlain, toReal } from "./resolver.js";
+import {
+  isPort,
+  moveBase,
+  page,
+  pageBase,
+  pathOf,
+  resolvePlain,
+  toPlain,
+  toReal,
+} from "./resolver.js";
 import { settings } from "./settings.js";
 
 const replaceState = history.replaceState.bind(history);
@@ -30,10 +39,10 @@ function addBase() {
   document.head.append(base);
 }
 
-function takePlainUrl() {
+function takeAddress() {
   const [url, route] = location.href.split(ROUTE_FRAGMENT);
   const plain = route ? location.origin + decodeURIComponent(route) : toPlain(url);
-  replaceState(history.state, "", plain);
+  if (shown(plain) !== location.href) replaceState(history.state, "", shown(plain));
 }
 
 function keepRealUrl() {
@@ -74,16 +83,17 @@ function showPlainLinks() {
 
 /** @param {string} url plain */
 function visit(url) {
+  const target = pathOf(url);
   if (url.includes("#") && withoutHash(url) === withoutHash(toPlain(location.href))) {
     location.assign(shown(url));
-  } else if (pathOf(url) === undefined) {
+  } else if (target === undefined) {
     const text = `The link to ${url} was not followed: a preview cannot leave its own files.`;
     report({ level: "warn", text: `${text} Show the address as text instead.` });
-  } else if (!isPort && withoutHash(url).split("?")[0] !== pageBase.split("?")[0]) {
-    const text = `The link to ${pathOf(url)} was not followed: this preview is of one file.`;
+  } else if (!isPort && target !== page) {
+    const text = `The link to ${target} was not followed: this preview is of one file.`;
     report({ level: "warn", text: `${text} Serve the folder on a port instead.` });
   } else {
-    send({ type: "opening" });
+    send({ type: "opening", page: target });
     location.assign(toReal(url));
   }
 }
@@ -103,9 +113,9 @@ function followLink(event) {
 }
 
 export function installNavigation() {
+  if (isPort) addBase();
+  takeAddress();
   if (isPort) {
-    addBase();
-    takePlainUrl();
     showPlainLinks();
     if (settings.assignsHash) keepRealUrl();
     addEventListener("saferoom-hash", keepRealUrl);

@@ -68,6 +68,9 @@ export function resolve(url, base = movedBase) {
  */
 export const pathOf = (url) => filePath(url, root);
 
+/** @type {Map<string, string>} the real URL of the script that each blob: URL is a copy of */
+export const copies = new Map();
+
 const shifts = settings.shifts.split(";").map((shift) => shift.split(",").map(Number));
 
 /**
@@ -80,8 +83,10 @@ const shifts = settings.shifts.split(";").map((shift) => shift.split(",").map(Nu
  */
 export function locate(url, line, column) {
   if (/^saferoom-(runtime|indexeddb)$/.test(url)) return undefined;
+  url = copies.get(url) ?? url;
   // Files are loaded by their real URLs, so a plain one is the address bar's: an inline script.
-  const source = toReal(url) === url ? (pathOf(url) ?? url) : page;
+  const isInline = isPort ? toReal(url) !== url : url.startsWith(root);
+  const source = isInline ? page : (pathOf(url) ?? url);
   const moved = source === page ? shifts.filter(([at, from]) => at === line && from <= column) : [];
   return { source, line, column: column - (moved.pop()?.[2] ?? 0) };
 }

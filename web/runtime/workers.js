@@ -3,7 +3,7 @@ import { realUrl } from "../addresses.js";
 import { loadIndexedDbOnUse } from "./indexeddb-loader.js";
 import { checkFile } from "./missing.js";
 import { wrapConstructor } from "./patch.js";
-import { resolve, root } from "./resolver.js";
+import { copies, resolve, root } from "./resolver.js";
 import { watchWorker, WORKER_PRELUDE } from "./worker-console.js";
 
 /**
@@ -35,6 +35,7 @@ function settleIn(url, root, toReal) {
     }
     const parts = [request.responseText, `\n//# sourceURL=${real}`];
     const blob = URL.createObjectURL(new Blob(parts, { type: "text/javascript" }));
+    postMessage({ saferoomCopy: [blob, real] });
     importScripts(blob);
     URL.revokeObjectURL(blob);
   }
@@ -99,9 +100,10 @@ export function installWorkers() {
     watchWorker(worker);
     worker.addEventListener("error", () => checkFile(url));
     worker.addEventListener("message", (event) => {
-      if (!event.data?.saferoomFailed) return;
-      event.stopImmediatePropagation();
-      checkFile(event.data.saferoomFailed);
+      const { saferoomFailed: failed, saferoomCopy: copy } = event.data ?? {};
+      if (failed || copy) event.stopImmediatePropagation();
+      if (failed) checkFile(failed);
+      if (copy) copies.set(copy[0], copy[1]);
     });
     return worker;
   });

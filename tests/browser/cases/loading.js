@@ -106,6 +106,21 @@ export const loadingCases = [
     result: true,
   },
   {
+    name: "icons show from an SVG sprite file",
+    files: {
+      "index.html": page(
+        '<svg><use href="/icons.svg#box"/></svg>',
+        `document.body.insertAdjacentHTML("beforeend", '<svg><use xlink:href="icons.svg#box"/>');
+         const widths = () => [...document.querySelectorAll("use")].map((u) => u.getBBox().width);
+         await until(() => widths().every(Boolean));
+         return widths();`,
+      ),
+      "icons.svg": `<svg xmlns="http://www.w3.org/2000/svg">
+        <symbol id="box"><rect width="7" height="7"/></symbol></svg>`,
+    },
+    result: [7, 7],
+  },
+  {
     name: "fonts load from CSS and from code",
     files: {
       "index.html": page(

@@ -2,6 +2,7 @@ import { images, page } from "./parts.js";
 
 const ADDRESS = "location.pathname + location.search + location.hash";
 const clicks = (href, more = "") => page(`<a href="${href}" ${more}>go</a>`, '$("a").click();');
+const goes = (href) => `location.assign("${href}");`;
 const arrival = page('<img src="/a.png">', `return [${ADDRESS}, $("img").naturalWidth];`);
 
 export const navigationCases = [
@@ -40,6 +41,16 @@ export const navigationCases = [
       ...images("a"),
     },
     result: ["/docs/end.html?a=1", 1],
+  },
+  {
+    name: "the back button goes through the pages that were visited",
+    files: {
+      // The window's name is all that lasts from page to page.
+      "index.html": page("", `if (name) return [name, ${ADDRESS}, (name = "")]; ${goes("a.html")}`),
+      "a.html": page("", `if (name) { name += "a"; history.back(); } else { ${goes("/b.html")} }`),
+      "b.html": page("", 'name = "b"; history.back();'),
+    },
+    result: ["ba", "/", ""],
   },
   {
     name: "setting location.search loads the page again with that query",
