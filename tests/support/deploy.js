@@ -57,7 +57,7 @@ export async function deploySaferoom({ server, secure, settings = {}, tuning = (
   const program = await copyPrograms(`${folder}/programs`);
   const config = `${folder}/saferoom.conf`;
   const saferoom = (...args) => succeed(program, [...args, "--config", config]);
-  const layout = { port, plainPort, tuning: tuning({ folder, port }) };
+  const layout = { port, plainPort, tuning: await tuning({ folder, port }) };
   await install({ server, folder, origins, settings, saferoom, ...layout });
   if (secure) await Promise.all(origins.map((origin) => makeCertificate(folder, origin)));
   const key = (await saferoom("key", "create", "--role", "admin")).trim();
