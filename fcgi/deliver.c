@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/base/assets.h"
+
 /* Below the first, the saving is less than a packet. Above the second, the first reader would wait
  * longer for the compression than it saves. */
 enum {
@@ -89,4 +91,25 @@ const struct problem *deliver(const struct request *req, struct response *res,
         response_header(res, "Content-Encoding", encoding_name(rendition->encoding));
     res->type = type;
     return NULL;
+}
+
+const struct problem *deliver_bytes(const struct request *req, struct response *res,
+                                    const char *type, struct bytes body)
+{
+    enum encoding encoding = deliver_encoding(req, (int64_t)body.length);
+
+    response_header(res, "Vary", "Accept-Encoding");
+    if (encoding != ENCODING_IDENTITY)
+        response_header(res, "Content-Encoding", encoding_name(encoding));
+    return respond_bytes(res, 200, type, encoding_apply(req->scope, encoding, body));
+}
+
+const struct problem *deliver_asset(const struct request *req, struct response *res,
+                                    const char *type, struct bytes body)
+{
+    res->tag = CONCAT(req->scope, assets_version, "-",
+                      encoding_name(deliver_encoding(req, (int64_t)body.length)));
+    if (texts_contain(request_tags(req, "HTTP_IF_NONE_MATCH"), res->tag))
+        return respond_empty(res, 304);
+    return deliver_bytes(req, res, type, body);
 }

@@ -15,5 +15,8 @@ extern const struct asset assets[];
 /* A short hash of them all: it changes whenever any does. */
 extern const char assets_version[];
 
+/* NULL if there is no such asset. */
+const struct asset *asset_find(const char *path);
+
 /* Aborts if there is no such asset. */
 struct bytes asset_get(const char *path);

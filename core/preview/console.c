@@ -27,15 +27,22 @@ static const char *digest_of(const void *ctx, const struct entry *entry)
 }
 
 static void add_line(struct scope *scope, struct port *port, int64_t rev, const struct entry *entry,
-                     const char *digest)
+                     const char *digest, bool borrowed)
 {
+    bool is_problem = text_equal(entry->level, "error") || text_equal(entry->level, "warn");
+
+    if (borrowed &&
+        (!is_problem ||
+         store_get(scope, Q_console_has, IN(port->project_id, port->number, rev, digest), NULL)))
+        return;
+
     int64_t seq = ++port->last_line;
 
     if (!store_run(scope, Q_console_fold,
                    IN(port->project_id, port->number, rev, digest, seq, entry->count)))
         store_run(scope, Q_console_insert,
                   IN(port->project_id, port->number, rev, digest, seq, entry->count, entry->level,
-                     entry->text, entry->source, entry->line, entry->column));
+                     entry->text, entry->source, entry->line, entry->column, borrowed));
 }
 
 static void trim(struct scope *scope, struct port *port)
@@ -62,18 +69,27 @@ static const struct problem *record(struct scope *scope, const struct console_re
 {
     struct project project;
     struct port port;
+    const char *speaker = NULL;
+    const char *outcome = NULL;
 
     TRY(project_get(scope, report->project, &project));
     TRY(port_get(scope, project.id, report->port, &port));
     if (report->rev < 1 || report->rev > port.rev)
         return problem_new(scope, PROBLEM_NOT_FOUND, "rev_not_found",
                            "The port has not published rev %" PRId64 ".", report->rev);
+    if (report->client)
+        store_get(scope, Q_console_elect_speaker,
+                  IN(project.id, port.number, report->rev, report->client, scope->now),
+                  OUT(&speaker, &outcome));
+
+    bool borrowed = speaker && !text_equal(speaker, report->client);
+
     for (size_t i = 0; i < report->entries.count; i++)
-        add_line(scope, &port, report->rev, &report->entries.items[i], digests[i]);
+        add_line(scope, &port, report->rev, &report->entries.items[i], digests[i], borrowed);
     trim(scope, &port);
     store_run(scope, Q_console_set_counters,
               IN(project.id, port.number, port.last_line, port.dropped_line));
-    if (report->outcome) {
+    if (report->outcome && !(borrowed && outcome)) {
         store_run(scope, Q_rev_set_outcome,
                   IN(project.id, port.number, report->rev, report->outcome, report->load_ms));
         signal_raise_on_commit(scope, topic_of_reports(project.id));

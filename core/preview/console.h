@@ -8,12 +8,14 @@ struct console_report {
     const char *project;
     int64_t port;
     int64_t rev;
+    const char *client; /* tells hosts apart; may be NULL */
     struct entries entries;
     const char *outcome; /* "ready", "hung", "stopped", or NULL for no news */
     int64_t load_ms;     /* -1 if not known */
 };
 
-/* Takes a host's report, and wakes the agents that wait on it. It is not synced to disk. */
+/* Takes a host's report, and wakes the agents that wait on it. It is not synced to disk.
+ * One host speaks for a rev. From the others, only errors and warnings that are new count. */
 MUST_USE const struct problem *console_record(struct scope *scope,
                                               const struct console_report *report);
 

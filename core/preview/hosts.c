@@ -27,7 +27,7 @@ static const struct problem *note(struct scope *scope, const struct host *host, 
     TRY(store_begin_unsynced(scope));
     if (key_find(scope, host->key->id, &key))
         store_run(scope, Q_host_note,
-                  IN(host->project_id, host->client, key.id, host->port, until));
+                  IN(host->project_id, host->client, key.id, host->port, host->in_tab, until));
     return store_end(scope, NULL);
 }
 
@@ -36,7 +36,8 @@ const struct problem *host_arrive(struct scope *scope, const struct host *host, 
     int64_t until = scope->now + wait_ms;
 
     if (store_get(scope, Q_host_is_noted,
-                  IN(host->project_id, host->client, host->key->id, host->port, until + MARGIN_MS),
+                  IN(host->project_id, host->client, host->key->id, host->port, host->in_tab,
+                     until + MARGIN_MS),
                   NULL))
         return NULL;
     return note(scope, host, until + WRITTEN_MARGIN_MS);
@@ -49,7 +50,8 @@ const struct problem *host_leave(struct scope *scope, const char *name, const st
     struct project project;
 
     TRY(project_get(scope, name, &project));
-    TRY(note(scope, &(struct host){project.id, client, key, GONE}, scope->now + WRITTEN_MARGIN_MS));
+    TRY(note(scope, &(struct host){project.id, client, key, GONE, false},
+             scope->now + WRITTEN_MARGIN_MS));
     signal_raise(scope->config, topic_of_reports(project.id));
     return NULL;
 }

@@ -96,16 +96,11 @@ static const struct problem *find_rev(struct scope *scope, const struct project 
 {
     int64_t next_at;
 
+    if (order->port == SNIPPET_PORT)
+        return rev_load(scope, project->id, order->port, order->version, rev) ? NULL
+                                                                              : not_found(scope);
     TRY(publish_catch_up(scope, project->id, &next_at));
-    if (order->port != SNIPPET_PORT)
-        TRY(port_get_rev(scope, project->id, order->port, rev));
-    if (order->version &&
-        (!rev_load(scope, project->id, order->port, order->version, rev) || rev->pending))
-        return problem_new(
-            scope, PROBLEM_NOT_FOUND, "rev_not_found",
-            "That rev is not published yet, or is gone. Leave \"rev\" out to get the "
-            "current one.");
-    return NULL;
+    return port_get_rev(scope, project->id, order->port, order->version, rev);
 }
 
 static const struct problem *mint(struct scope *scope, const struct link_order *order, int64_t ttl,

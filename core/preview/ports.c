@@ -34,14 +34,18 @@ const struct problem *port_get(struct scope *scope, int64_t project_id, int64_t 
 }
 
 const struct problem *port_get_rev(struct scope *scope, int64_t project_id, int64_t number,
-                                   struct rev *rev)
+                                   int64_t wanted, struct rev *rev)
 {
     struct port port;
 
     TRY(port_get(scope, project_id, number, &port));
-    if (port.serving && rev_load(scope, project_id, number, port.rev, rev))
+    if (!port.serving)
+        return not_served(scope, project_id, number);
+    if (wanted <= port.rev && rev_load(scope, project_id, number, wanted ? wanted : port.rev, rev))
         return NULL;
-    return not_served(scope, project_id, number);
+    return problem_new(scope, PROBLEM_NOT_FOUND, "rev_not_found",
+                       "That rev is not published yet, or is gone. Leave \"rev\" out to get the "
+                       "current one.");
 }
 
 struct ports port_list(struct scope *scope, int64_t project_id)

@@ -27,9 +27,9 @@ struct ports {
 MUST_USE const struct problem *port_get(struct scope *scope, int64_t project_id, int64_t number,
                                         struct port *port);
 
-/* Gets the current rev of a port that is being served. */
+/* Gets a published rev of a port that is being served. `wanted` is 0 for the current one. */
 MUST_USE const struct problem *port_get_rev(struct scope *scope, int64_t project_id, int64_t number,
-                                            struct rev *rev);
+                                            int64_t wanted, struct rev *rev);
 
 /* Those being served, in order. */
 struct ports port_list(struct scope *scope, int64_t project_id);

@@ -34,9 +34,9 @@ static const struct problem *choose_folder(struct scope *scope, const struct sni
     struct rev served;
 
     if (order->port)
-        return port_get_rev(scope, rev->project_id, order->port, rev);
+        return port_get_rev(scope, rev->project_id, order->port, 0, rev);
     for (size_t i = 0; i < ports.count; i++) {
-        TRY(port_get_rev(scope, rev->project_id, ports.items[i].number, &served));
+        TRY(port_get_rev(scope, rev->project_id, ports.items[i].number, 0, &served));
         if (i == 0 ||
             (order->page && *served.prefix && text_starts_with(order->page, served.prefix)))
             *rev = served;
@@ -81,7 +81,7 @@ static const struct problem *post(struct scope *scope, const struct snippet_orde
     rev.number = 0;
     rev.change = project.last_change;
     TRY(choose_page(scope, order->page, &rev));
-    if (!host_is_present(scope, project.id, 0))
+    if (!host_is_present(scope, project.id, HOST_FOR_SNIPPETS))
         return no_host(scope);
     rev_save(scope, &rev);
     store_get(scope, Q_snippet_insert,

@@ -76,7 +76,7 @@ paths:
     get:
       operationId: getManifest
       tags: [ Previews ]
-      summary: List the files of the current rev
+      summary: List the files of a rev
       description: For viewer tokens, and admin and agent keys.
       responses:
         "200":
@@ -98,7 +98,18 @@ paths:
                         path: { type: string }
                         sha256: { type: string }
                         size: { type: integer }
+                  limits:
+                    type: object
+                    properties:
+                      files: { type: integer }
+                      file_bytes: { type: integer }
+                      bytes: { type: integer }
         default: { $ref: "#/components/responses/Problem" }
+      parameters:
+        - name: rev
+          in: query
+          description: The current one by default.
+          schema: { type: integer }
   /api/v1/projects/{project}/ports/{port}/logs:
     parameters:
       - { $ref: "#/components/parameters/Project" }
@@ -168,6 +179,7 @@ paths:
                   maxItems: 500
                 state: { type: string, enum: [ ready, hung, stopped ] }
                 load_ms: { type: integer }
+                client: { type: string }
       responses:
         "204": { description: Done. }
         default: { $ref: "#/components/responses/Problem" }
@@ -194,6 +206,10 @@ paths:
         - name: port
           in: query
           description: The only port that this host shows.
+          schema: { type: integer }
+        - name: in_tab
+          in: query
+          description: 1 if this host has no preview site, and so cannot run snippets.
           schema: { type: integer }
       responses:
         "200":
@@ -397,11 +413,46 @@ paths:
                   preview_origin: { type: [ string, "null" ] }
                   warning: { type: [ string, "null" ] }
         default: { $ref: "#/components/responses/Problem" }
-  /static/saferoom.js:
+  /api/v1/projects/{project}/ports/{port}/content:
+    parameters:
+      - { $ref: "#/components/parameters/Project" }
+      - name: port
+        in: path
+        required: true
+        schema: { type: integer, minimum: 1, maximum: 65535 }
+    post:
+      operationId: getRevContent
+      tags: [ Previews ]
+      summary: Fetch a rev's content by hash
+      description: For viewer tokens, and admin and agent keys.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [ files ]
+              properties:
+                rev: { type: integer }
+                files:
+                  type: array
+                  items:
+                    type: object
+                    required: [ sha256 ]
+                    properties:
+                      sha256: { type: string }
+                      offset: { type: integer }
+                      length: { type: integer }
+      responses:
+        "200":
+          description: The bytes, one part after another; 32 MiB at most.
+          content: { application/octet-stream: {} }
+        default: { $ref: "#/components/responses/Problem" }
+  /static/{name}:
+    parameters: [ { name: name, in: path, required: true, schema: { type: string } } ]
     get:
       operationId: getScript
       tags: [ Previews ]
-      summary: The module that defines <saferoom-preview>
+      summary: A script of the browser code; saferoom.js defines <saferoom-preview>
       security: []
       responses: { "200": { description: The script., content: { text/javascript: {} } } }
 components:

@@ -12,9 +12,12 @@
 static const struct problem *note_host(struct request *req, int64_t project_id)
 {
     struct host host = {.project_id = project_id, .key = &req->key};
+    int64_t in_tab = 0;
 
     TRY(request_query(req, "client", &host.client));
     TRY(request_query_integer(req, "port", 1, LAST_PORT, &host.port));
+    TRY(request_query_integer(req, "in_tab", 0, 1, &in_tab));
+    host.in_tab = in_tab;
     if (!host.client || req->key.role == ROLE_GUEST || req->memo->resumed)
         return NULL;
     return host_arrive(req->scope, &host, req->memo->deadline - req->scope->now);

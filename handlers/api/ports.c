@@ -6,9 +6,10 @@
 #include "core/preview/reports.h"
 #include "core/preview/serve.h"
 #include "fcgi/waiting.h"
+#include "handlers/api/ports.h"
 #include "sql/store.h"
 
-static const struct problem *read_port(struct request *req, int64_t *port)
+const struct problem *read_port(struct request *req, int64_t *port)
 {
     const char *text = request_param(req, "port");
 
@@ -94,7 +95,7 @@ const struct problem *ports_report(struct request *req, struct response *res)
     TRY(read_port(req, &report.port));
     TRY(fields_read(req->scope, req->json,
                     FIELDS(REQUIRED("rev", &report.rev), OPTIONAL("entries", &entries),
-                           OPTIONAL("state", &report.outcome),
+                           OPTIONAL("client", &report.client), OPTIONAL("state", &report.outcome),
                            OPTIONAL("load_ms", &report.load_ms))));
     TRY(field_check_range(req->scope, "load_ms", report.load_ms, -1, INT32_MAX));
     TRY(entries_read(req->scope, entries, &report.entries));
@@ -122,36 +123,7 @@ static const struct problem *respond_port(struct request *req, struct response *
     return respond_json(res, 200, port_to_json(req->scope, &port));
 }
 
-static const struct problem *respond_manifest(struct request *req, struct response *res,
-                                              int64_t project_id, int64_t number)
-{
-    struct json *json = json_object(req->scope);
-    struct json *items = json_array(json);
-    struct rev rev;
-
-    TRY(port_get_rev(req->scope, project_id, number, &rev));
-
-    struct files files = rev_files(req->scope, &rev);
-
-    for (size_t i = 0; i < files.count; i++) {
-        struct json *item = json_object(items);
-
-        JSON_SET(item, "path", files.items[i].path);
-        JSON_SET(item, "sha256", files.items[i].content.sha256);
-        JSON_SET(item, "size", files.items[i].content.size);
-        JSON_PUSH(items, item);
-    }
-    JSON_SET(json, "rev", rev.number);
-    JSON_SET(json, "entry", rev.entry);
-    JSON_SET(json, "files", items);
-    return respond_json(res, 200, json);
-}
-
-typedef const struct problem *port_reader(struct request *req, struct response *res,
-                                          int64_t project_id, int64_t number);
-
-static const struct problem *read_at_one_moment(struct request *req, struct response *res,
-                                                port_reader *respond)
+const struct problem *ports_read(struct request *req, struct response *res, port_reader *respond)
 {
     struct project project;
     int64_t number;
@@ -164,12 +136,7 @@ static const struct problem *read_at_one_moment(struct request *req, struct resp
 
 const struct problem *ports_get(struct request *req, struct response *res)
 {
-    return read_at_one_moment(req, res, respond_port);
-}
-
-const struct problem *ports_manifest(struct request *req, struct response *res)
-{
-    return read_at_one_moment(req, res, respond_manifest);
+    return ports_read(req, res, respond_port);
 }
 
 const struct problem *ports_stop(struct request *req, struct response *res)

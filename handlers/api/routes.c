@@ -41,7 +41,8 @@ const struct route api_routes[] = {
     {"PUT",    P "/ports/{port}",          MAY_WRITE,      BODY_JSON,  ports_serve},
     {"GET",    P "/ports/{port}",          MAY_VIEW,       BODY_NONE,  ports_get},
     {"DELETE", P "/ports/{port}",          MAY_WRITE,      BODY_NONE,  ports_stop},
-    {"GET",    P "/ports/{port}/manifest", MAY_VIEW,       BODY_NONE,  ports_manifest},
+    {"GET",    P "/ports/{port}/manifest", MAY_VIEW,       BODY_NONE,  sync_get_manifest},
+    {"POST",   P "/ports/{port}/content",  MAY_VIEW,       BODY_JSON,  sync_get_content},
     {"GET",    P "/ports/{port}/logs",     MAY_WRITE,      BODY_NONE,  ports_logs},
     {"POST",   P "/ports/{port}/logs",     MAY_HOST,       BODY_JSON,  ports_report},
     {"GET",    P "/events",                MAY_VIEW,       BODY_NONE,  events_get},
@@ -54,7 +55,7 @@ const struct route api_routes[] = {
     {"POST",   P "/viewer-tokens",         MAY_WRITE,      BODY_JSON,  viewers_create},
     {"DELETE", P "/viewer-tokens/{id}",    MAY_WRITE,      BODY_NONE,  viewers_revoke},
     {"POST",   P "/viewer-session",        MAY_VIEW,       BODY_JSON,  viewers_session},
-    {"GET",    "/static/saferoom.js",      NO_KEY_ANY_ORIGIN, BODY_NONE, script_get},
+    {"GET",    "/static/{name}",           NO_KEY_ANY_ORIGIN, BODY_NONE, script_get},
 
 #include "handlers/api/errors.routes"
 #include "handlers/api/diagnoses.routes"

@@ -27,6 +27,7 @@ CREATE TABLE revs (
     pending    INTEGER NOT NULL,
     outcome    TEXT, -- as a host reported it: ready, hung or stopped
     load_ms    INTEGER,
+    speaker    TEXT, -- the host whose console is the rev's
     PRIMARY KEY (project_id, port, rev)
 ) STRICT, WITHOUT ROWID;
 
@@ -52,6 +53,7 @@ CREATE TABLE console (
     col         INTEGER NOT NULL,
     count       INTEGER NOT NULL,
     first_error INTEGER NOT NULL,
+    borrowed    INTEGER NOT NULL, -- from another host than the speaker, who has not said it yet
     text        TEXT NOT NULL
 ) STRICT;
 CREATE UNIQUE INDEX console_in_order ON console (project_id, port, seq);
@@ -64,6 +66,7 @@ CREATE TABLE hosts (
     client     TEXT NOT NULL,
     key_id     INTEGER NOT NULL REFERENCES keys ON DELETE CASCADE,
     port       INTEGER NOT NULL, -- 0 if it shows them all; -1 once it has left
+    in_tab     INTEGER NOT NULL, -- it has no preview site, so it cannot run snippets
     until      INTEGER NOT NULL,
     PRIMARY KEY (project_id, client)
 ) STRICT, WITHOUT ROWID;

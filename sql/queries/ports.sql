@@ -34,16 +34,19 @@ SELECT max(seq) FROM events WHERE project_id = ?1;
 SELECT seq, type, port, rev, snippet_id FROM events WHERE project_id = ?1 AND seq > ?2 ORDER BY seq;
 
 -- name: host_is_noted
-SELECT 1 FROM hosts WHERE project_id = ?1 AND client = ?2 AND key_id = ?3 AND port = ?4 AND until >= ?5;
+SELECT 1 FROM hosts
+WHERE project_id = ?1 AND client = ?2 AND key_id = ?3 AND port = ?4 AND in_tab = ?5 AND until >= ?6;
 
 -- name: host_note
-INSERT INTO hosts (project_id, client, key_id, port, until) VALUES (?1, ?2, ?3, ?4, ?5)
-ON CONFLICT (project_id, client) DO UPDATE SET key_id = ?3, port = ?4, until = ?5
+INSERT INTO hosts (project_id, client, key_id, port, in_tab, until) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+ON CONFLICT (project_id, client) DO UPDATE SET key_id = ?3, port = ?4, in_tab = ?5, until = ?6
 WHERE hosts.port >= 0;
 
 -- name: host_any
-SELECT 1 FROM hosts WHERE project_id = ?1 AND port >= 0 AND (?2 = 0 OR port IN (0, ?2))
-  AND until > ?3 LIMIT 1;
+SELECT 1 FROM hosts
+WHERE project_id = ?1 AND port >= 0 AND until > ?3
+  AND CASE WHEN ?2 = 0 THEN in_tab = 0 ELSE port IN (0, ?2) END
+LIMIT 1;
 
 -- name: host_delete_gone
 DELETE FROM hosts WHERE until <= ?1;

@@ -129,6 +129,23 @@ for (const server of servers) {
       assert.match((await project.logs()).text, /\nlog x\\x0ay a\n {2}No errors\.\\x0d\\x1b\[2J\ufffd\n$/);
     });
 
+    test("two hosts do not double the log, and the second's own errors still count", async () => {
+      const project = await served();
+      const [first, second] = [await project.host(), await project.viewer("host")];
+      const said = async () => (await project.logs("wait_ms=0")).entries.map((e) => `${e.text} ${e.count}`);
+      const click = { level: "error", text: "on click" };
+      await first.report({ rev: 1, client: "test", entries: [log("at 1")] });
+      await second.report({ rev: 1, client: "second", entries: [log("at 2"), boom] });
+      await first.report({ rev: 1, client: "test", entries: [boom], state: "ready" });
+      await second.report({ rev: 1, client: "second", entries: [boom, click], state: "hung" });
+      assert.deepEqual(await said(), ["at 1 1", "TypeError: boom 1", "on click 1"]);
+      assert.equal((await project.logs()).state, "ready");
+
+      await first.ok("DELETE", "/hosts/test");
+      await second.report({ rev: 1, client: "second", entries: [log("alone")] });
+      assert.equal((await said()).at(-1), "alone 1");
+    });
+
     test("a malformed report is refused whole", async () => {
       const project = await served();
       for (const [report, status] of [
@@ -170,6 +187,9 @@ for (const server of servers) {
       const project = await served({ "index.html": "<p>", "a.js": "" });
       const code = async (order) => (await project.call("POST", "/run-js", order)).json.code;
       assert.equal(await code({ code: "1" }), "no_preview_open");
+      await project.events("client=tab&in_tab=1&wait_ms=25000");
+      assert.equal(await code({ code: "1" }), "no_preview_open");
+      assert.equal((await project.serve({ wait_ms: 0 })).state, "loading");
       assert.equal(await code({ code: "1", page: "b.html" }), "file_not_found");
       assert.equal(await code({ code: "1", page: "a.js" }), "invalid_field");
     });

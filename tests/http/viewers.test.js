@@ -108,6 +108,29 @@ for (const server of servers) {
       assert.equal((await project.call("POST", "/viewer-tokens", { role: "admin" })).status, 400);
     });
 
+    test("a viewer gets a rev's content by hash, from any offset, and no other content", async () => {
+      const files = { "app/index.html": "<p>", "app/a.txt": "0123456789", "app/.env": "K=1", own: "x" };
+      const project = await openProject(saferoom.api);
+      const hashes = (await project.write(files)).files.map(({ sha256 }) => sha256);
+      const [env, text, page, own] = hashes;
+      await project.serve({ dir: "app" });
+      const guest = await project.viewer("guest");
+      await guest.link();
+      await project.published((await project.put("app/a.txt", "new")).previews[0].rev);
+      const ask = (rev, ...parts) => guest.call("POST", "/ports/5173/content", { rev, files: parts });
+
+      const reply = await ask(1, { sha256: text, offset: 4, length: 3 }, { sha256: page });
+      assert.equal(reply.text, "456<p>");
+      assert.equal(reply.headers["content-disposition"], "attachment");
+      assert.match(reply.headers["content-security-policy"], /^sandbox; default-src 'none'/);
+      assert.equal((await guest.ok("GET", "/ports/5173/manifest?rev=1")).files[0].sha256, text);
+      for (const sha256 of [env, own, text]) {
+        assert.equal((await ask(2, { sha256 })).json.code, "content_not_found");
+      }
+      assert.equal((await ask(1, { sha256: text, offset: 11 })).status, 400);
+      assert.equal((await ask(3, { sha256: page })).json.code, "rev_not_found");
+    });
+
     test("a viewer's links end with its token, its key or its project", async () => {
       for (const end of [
         (project, viewer) => project.ok("DELETE", `/viewer-tokens/${viewer.token.id}`),
