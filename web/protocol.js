@@ -42,21 +42,30 @@
  */
 
 /**
+ * A whole rev, already checked against its hashes.
+ * @typedef {object} Rev
+ * @property {string} entry
+ * @property {Map<string, Uint8Array<ArrayBuffer>>} files by path from the rev's root
+ */
+
+/**
  * A relay opened with `#embed` after its URL loads nothing until `start`. Any other starts itself.
  * With `code`, it runs that as a module once the page has loaded. `ping` is answered by the runtime
- * while a page runs, and by the relay while one is still on its way or has no runtime.
- * @typedef {{type: "start", place?: Place, code?: string}
+ * while a page runs, and by the relay while one is still on its way or has no runtime. With `rev`,
+ * pages are built from those files; a relay in the tab has no others.
+ * @typedef {{type: "start", place?: Place, code?: string, rev?: Rev}
  *   | {type: "ping", id: number}} ToRelay
  */
 
 /**
  * `loaded` follows the entries of the page's start-up, and comes again for each later page. `ran`
  * follows the entries of `code`, and `running` precedes them. `stopped` means that the page kept
- * navigating away. A `pong` is `waiting` if the relay gave it and not the runtime.
+ * navigating away. A `pong` is `waiting` if the relay gave it and not the runtime, and also
+ * `overdue` if the page has been sent and says nothing, as in a process that another has hung.
  * @typedef {{type: "entries", entries: Entry[]}
  *   | {type: "loaded", ms: number}
  *   | {type: "place", place: Place}
- *   | {type: "pong", id: number, waiting?: true}
+ *   | {type: "pong", id: number, waiting?: true, overdue?: true}
  *   | {type: "running"}
  *   | {type: "ran", status: "ok" | "error"}
  *   | {type: "stopped"}} FromRelay
@@ -88,3 +97,6 @@ export const ROUTE_FRAGMENT = "#saferoom-route=";
 
 export const MAX_TEXT_LENGTH = 1000;
 export const MAX_ENTRIES_AT_ONCE = 200;
+
+/** Stands for a link's root where there is no preview site. Nothing is ever fetched from it. */
+export const IN_TAB_ROOT = "https://preview.invalid/c/in-tab/";

@@ -23,16 +23,28 @@ static const char *listed(const void *ctx, struct origins origins, const char *q
     return buffer_text(&list);
 }
 
-const char *policy_app(const void *ctx, const struct config *config, const char *content_root)
+/* What an app may load: the `own` sources, and libraries and fonts from the CDNs. */
+static const char *app_sources(const void *ctx, const struct config *config, const char *own)
 {
-    const char *own = CONCAT(ctx, " data: blob: ", content_root);
     const char *cdns = listed(ctx, config->preview_cdns, "");
     const char *fonts = listed(ctx, config->preview_font_hosts, "");
 
-    return CONCAT(ctx, "sandbox allow-scripts; " CLOSED "script-src 'unsafe-inline' 'unsafe-eval'",
-                  own, cdns, "; style-src 'unsafe-inline'", own, cdns, fonts, "; font-src", own,
-                  cdns, fonts, "; img-src", own, "; media-src", own, "; connect-src", own,
-                  "; worker-src", own, "; frame-ancestors 'self' ", config->framers);
+    return CONCAT(ctx, CLOSED "script-src 'unsafe-inline' 'unsafe-eval' ", own, cdns,
+                  "; style-src 'unsafe-inline' ", own, cdns, fonts, "; font-src ", own, cdns, fonts,
+                  "; img-src ", own, "; media-src ", own, "; connect-src ", own, "; worker-src ",
+                  own);
+}
+
+const char *policy_app(const void *ctx, const struct config *config, const char *content_root)
+{
+    return CONCAT(ctx, "sandbox allow-scripts; ",
+                  app_sources(ctx, config, CONCAT(ctx, "data: blob: ", content_root)),
+                  "; frame-ancestors 'self' ", config->framers);
+}
+
+const char *policy_in_tab(const void *ctx, const struct config *config)
+{
+    return app_sources(ctx, config, "data: blob:");
 }
 
 const char *policy_app_connections(const void *ctx, const struct config *config)

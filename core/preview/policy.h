@@ -19,6 +19,9 @@ const char *policy_strict(const void *ctx, const struct config *config);
 /* A port: it also loads the files under `content_root`, and libraries and fonts from the CDNs. */
 const char *policy_app(const void *ctx, const struct config *config, const char *content_root);
 
+/* The same for a <meta> tag, where there is no preview site. The frame's attribute sandboxes it. */
+const char *policy_in_tab(const void *ctx, const struct config *config);
+
 /* POLICY_CONNECTIONS for a port. */
 const char *policy_app_connections(const void *ctx, const struct config *config);
 

@@ -2,6 +2,7 @@
 
 #include "core/base/fields.h"
 #include "core/preview/placement.h"
+#include "core/preview/policy.h"
 #include "core/preview/viewers.h"
 
 const struct problem *viewers_create(struct request *req, struct response *res)
@@ -39,5 +40,6 @@ const struct problem *viewers_session(struct request *req, struct response *res)
     JSON_SET(json, "expires_at", json_of_time(json, req->key.expires_at));
     JSON_SET(json, "preview_origin", placement.origin);
     JSON_SET(json, "warning", placement.warning);
+    JSON_SET(json, "in_tab_policy", policy_in_tab(req->scope, config));
     return respond_json(res, 200, json);
 }

@@ -38,7 +38,7 @@ async function receive(message) {
 function watchAlone() {
   let missed = 0;
   theirs.onmessage = ({ data }) => {
-    if (data.type === "pong") missed = 0;
+    if (data.type === "pong" && !data.overdue) missed = 0;
   };
   setInterval(() => {
     if (missed++ < MISSED_PINGS_OF_A_HANG) stage?.ping(missed);

@@ -69,8 +69,8 @@ export class Stage {
       this.#pings.add(id);
       return this.#runtime.postMessage({ type: "ping", id });
     }
-    if (this.#arrival === "overdue") return;
-    this.#outbox.sendNow({ type: "pong", id, waiting: true });
+    const isOverdue = this.#arrival === "overdue";
+    this.#outbox.sendNow({ type: "pong", id, waiting: true, ...(isOverdue && { overdue: true }) });
     if (this.#arrival === "coming") this.#probe();
   }
 
