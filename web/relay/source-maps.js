@@ -8,7 +8,7 @@ import { FlattenMap, originalPositionFor } from "@jridgewell/trace-mapping";
 const MAX_FILES = 64;
 const MAX_BYTES_IN_ALL = 64 * 1024 * 1024;
 /** How long entries wait for a map. One that comes later serves the entries after it. */
-const PATIENCE_MS = 1500;
+const PATIENCE_MS = 3000;
 
 const SCRIPT = /\.[cm]?js$/i;
 const MAP_COMMENT = /^\/[/*][#@] ?sourceMappingURL=([^\s*]+)/;

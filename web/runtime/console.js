@@ -1,10 +1,10 @@
 /** Reports console calls, uncaught errors and unhandled rejections. */
-import { afterDispatch } from "./after-dispatch.js";
 import { format, formatTable } from "./format.js";
 import { inspect } from "./inspect.js";
 import { addLine } from "./lanes.js";
 import { wrapMethod } from "./patch.js";
 import { callerPosition, positionOf, positionOfEvent, stackText } from "./stack.js";
+import { workerErrorFor } from "./worker-console.js";
 
 export { flushConsole } from "./lanes.js";
 
@@ -12,8 +12,8 @@ export { flushConsole } from "./lanes.js";
 
 const MAX_INDENT = 10;
 const HIDDEN =
-  "An error was thrown by a script that was loaded without CORS, so the browser hides its " +
-  'details. Load it with <script crossorigin src="…">, or from the project\'s own files.';
+  "error in a script that was loaded without CORS, so the browser hides its details. " +
+  "Load it with <script crossorigin>, or from the project's own files.";
 
 let depth = 0;
 let isWriting = false;
@@ -94,13 +94,14 @@ const methods = {
 /** @param {ErrorEvent} event */
 function reportUncaught(event) {
   if (!(event instanceof ErrorEvent)) return;
-  const { error, message } = event;
-  const told = /^Script error\.?$/.test(message) ? HIDDEN : message;
+  const { message } = event;
+  const error = event.error ?? workerErrorFor(message);
+  const told = /^Script error\.?$/.test(message) ? HIDDEN : message.replace(/^Uncaught /i, "");
   addLine({
     level: "error",
     values: [error ?? told],
-    toText: () => (error == null ? told : `Uncaught ${inspect(error)}`),
-    find: () => positionOfEvent(event),
+    toText: () => `Uncaught ${inspect(error ?? told)}`,
+    find: () => positionOf(error) ?? positionOfEvent(event),
   });
 }
 
@@ -124,6 +125,7 @@ export function installConsole() {
   }
   // V8 keeps ten frames, and ours would use them up.
   Object.assign(Error, "stackTraceLimit" in Error && { stackTraceLimit: 20 });
-  afterDispatch("error", reportUncaught);
-  afterDispatch("unhandledrejection", reportRejection);
+  // Ahead of the app's listeners: an error that the app hushes is still one to fix.
+  addEventListener("error", reportUncaught, true);
+  addEventListener("unhandledrejection", reportRejection, true);
 }

@@ -1,5 +1,6 @@
 /** Any value as one short, readable text. The work is bounded by the room, whatever the value. */
 import { MAX_TEXT_LENGTH } from "../protocol.js";
+import { cleanStack, root } from "./resolver.js";
 import { stackText } from "./stack.js";
 
 const MAX_DEPTH = 4;
@@ -16,8 +17,21 @@ const MAX_INNER_STRING = 200;
  * @param {string} text
  * @param {number} length
  */
+function cut(text, length) {
+  if (text.length <= length) return text;
+  const link = text.lastIndexOf(root, length - 1);
+  return `${text.slice(0, link >= 0 && link + root.length >= length ? link : length - 1)}…`;
+}
+
+/**
+ * Shortens text, first by turning the link's URLs into paths. It never cuts through the link's
+ * token, whose remains nothing could recognise.
+ * @param {string} text
+ * @param {number} length
+ */
 export function clip(text, length) {
-  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+  if (text.length <= length) return text;
+  return cut(cleanStack(cut(text, length + MAX_TEXT_LENGTH)), length);
 }
 
 /**

@@ -7,6 +7,8 @@ import { callerPosition } from "./stack.js";
 
 const globals = /** @type {any} */ (window);
 
+const THIS_FRAME = /^_(self|parent|top)$/i;
+
 const CLIPBOARD = "Show the text in a field that the person can select, copy from and paste into.";
 const IN_PAGE = "Show it in the page instead.";
 const SAMPLE = "Catch the error and use sample data.";
@@ -83,31 +85,46 @@ function refusePopup(url) {
   refuse(`A new window or tab${target}`, "Show the content in this page, or the address as text.");
 }
 
-/** @param {Event} event */
-function onLinkClick(event) {
-  const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
-  if (!link?.hasAttribute("href") || event.defaultPrevented) return;
+/**
+ * Says whether the link is one that a sandbox refuses. It must then not be followed, because a
+ * browser may take a download for a navigation.
+ * @param {HTMLAnchorElement | undefined} link
+ */
+function refuseLink(link) {
+  if (!link?.hasAttribute("href")) return false;
   if (link.hasAttribute("download")) {
     const name = link.download && ` of ${clip(link.download, 200)}`;
     refuse(`The download${name}`, "Show the content in the page, as in a <textarea> or <img>.");
-  } else if (!/^(|_self|_parent|_top)$/i.test(link.target)) {
-    refusePopup(link.href);
-  } else {
-    return;
+    return true;
   }
-  // A browser takes a download from another origin for a link to follow.
-  event.preventDefault();
+  if (THIS_FRAME.test(link.target || "_self")) return false;
+  refusePopup(link.href);
+  return true;
 }
 
+/** @param {Event} event */
+const linkOf = (event) => event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+
 function watchLinks() {
-  afterDispatch("click", onLinkClick);
-  // An export button clicks a link that is in no document, so that its event reaches no window.
-  for (const name of ["click", "dispatchEvent"]) {
-    wrapMethod(HTMLAnchorElement.prototype, name, (native, values, link) => {
-      if (!link.isConnected) link.addEventListener("click", onLinkClick, { once: true });
-      return native(...values);
-    });
-  }
+  afterDispatch("click", (event) => {
+    if (refuseLink(linkOf(event))) event.preventDefault();
+  });
+  // Firefox would open the tab. An app can get round this, so it guards only against accidents.
+  afterDispatch("auxclick", (event) => {
+    const href = event.button === 1 && linkOf(event)?.href;
+    if (!href) return;
+    event.preventDefault();
+    refusePopup(href);
+  });
+  // An export button makes a link and clicks it, often outside the document, where no listener of
+  // ours hears it, or with an event that cannot be cancelled.
+  wrapMethod(HTMLAnchorElement.prototype, "click", (native, _, link) => {
+    if (link.isConnected || !refuseLink(link)) native();
+  });
+  wrapMethod(HTMLAnchorElement.prototype, "dispatchEvent", (native, [event], link) => {
+    const isOutOfReach = event?.type === "click" && !(link.isConnected && event.cancelable);
+    return (isOutOfReach && refuseLink(link)) || native(event);
+  });
 }
 
 export function watchRefusals() {
@@ -118,7 +135,7 @@ export function watchRefusals() {
   watchCalls(globals.Notification, "requestPermission", "A notification", IN_PAGE);
   watchCalls(navigator.geolocation, "getCurrentPosition watchPosition", "The location", SAMPLE);
   wrapMethod(window, "open", (native, [url, target, ...rest]) => {
-    if (/^_(self|parent|top)$/i.test(target)) return native(url, "_self", ...rest);
+    if (THIS_FRAME.test(target)) return native(url, "_self", ...rest);
     refusePopup(url);
     return null;
   });

@@ -3,7 +3,7 @@
  * no URL of its own. Such a module gives no promise, so it is framed by lines that tell its state.
  */
 import { explain } from "./explain.js";
-import { SNIPPET_NAME } from "./stack.js";
+import { expectSnippet, SNIPPET_NAME } from "./stack.js";
 
 const HOOKS = "saferoomSnippet";
 const NOT_LOADED =
@@ -68,6 +68,7 @@ function run(code, signal) {
  */
 export async function runSnippet(code) {
   const listening = new AbortController();
+  expectSnippet();
   const status = await run(code, listening.signal);
   listening.abort();
   return status;

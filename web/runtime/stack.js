@@ -1,5 +1,5 @@
 /** Stacks in one form for all browsers, with true positions and none of our own frames. */
-import { locate, pathOf } from "./resolver.js";
+import { locate, page, pathOf } from "./resolver.js";
 
 /** What the code of run_js is called. A line of ours precedes it. */
 export const SNIPPET_NAME = "run_js";
@@ -10,6 +10,13 @@ const OTHER_FRAME = /^(?:[^@*]*\*)?([^@]*)@(\S+):(\d+):(\d+)$/;
 
 /** @typedef {{source?: string, line?: number, column?: number}} Position */
 /** @typedef {{name: string, position: Position, isOwn: boolean}} Frame */
+
+let hasSnippet = false;
+
+/** From now on, an inline script that does not parse is taken for the code of run_js. */
+export function expectSnippet() {
+  hasSnippet = true;
+}
 
 /**
  * @param {string} url
@@ -66,9 +73,12 @@ export function stackText(error) {
 export const callerPosition = () => positionOf(new Error());
 
 /**
- * A script that does not parse has no stack, nor has a thrown string.
+ * For an error with no stack, such as that of a script that does not parse.
  * @param {ErrorEvent} event
  */
 export function positionOfEvent({ error, filename, lineno, colno }) {
-  return positionOf(error) ?? positionAt(filename, lineno, colno);
+  const told = positionAt(filename, lineno, colno);
+  // Firefox heeds a sourceURL only in code that it could compile.
+  const isSnippet = hasSnippet && error instanceof SyntaxError && told?.source === page;
+  return isSnippet ? positionAt(SNIPPET_NAME, lineno, colno) : told;
 }
