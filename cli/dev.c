@@ -14,8 +14,10 @@
 #include "core/base/clock.h"
 #include "core/base/disk.h"
 #include "core/base/memory.h"
+#include "core/diagnosis/model.h"
 #include "core/local_request.h"
 #include "core/pool.h"
+#include "core/preview/unattended.h"
 #include "core/vhosts.h"
 
 enum {
@@ -157,7 +159,8 @@ static const struct problem *serve(struct scope *scope, struct dev *dev, bool as
             return problem_new(scope, PROBLEM_UNAVAILABLE, "server_silent",
                                "The web server did not get ready within a minute.");
     } while (!program_is_ready(dev, "preview", &dev->config->preview_origin) ||
-             !program_is_ready(dev, "api", &dev->config->app_origin));
+             !program_is_ready(dev, "api", &dev->config->app_origin) ||
+             (dev->config->browser_enabled && unattended_unavailable(scope)));
     TRY(dev_welcome(scope, as_json, dev->server.pid, dev->worker));
     while (!dev->stopping)
         TRY(watch(scope, dev, WATCH_POLL_MS));
@@ -166,12 +169,15 @@ static const struct problem *serve(struct scope *scope, struct dev *dev, bool as
 
 static const struct problem *run(const void *ctx, const struct options *options)
 {
+    const struct model *model;
     struct dev dev = {.own_program = own_program(ctx)};
     struct scope *scope;
 
     TRY(read_server_options(ctx, options, &dev.server));
     TRY(write_config(ctx, options, &dev));
     TRY(command_install(ctx, dev.config, &scope));
+    /* A worker that cannot load it would only be started again and again. */
+    TRY(model_load(ctx, dev.config, &model));
     sigemptyset(&dev.signals);
     sigaddset(&dev.signals, SIGINT);
     sigaddset(&dev.signals, SIGTERM);

@@ -25,14 +25,14 @@ const char *own_program(const void *ctx)
     return copy;
 }
 
-static const struct problem *find_user(const void *ctx, const struct config *config,
+static const struct problem *find_user(const void *ctx, const char *setting, const char *name,
                                        const struct passwd **user)
 {
-    *user = getpwnam(config->server_user);
+    *user = getpwnam(name);
     if (!*user || (*user)->pw_uid == 0)
         return problem_new(ctx, PROBLEM_INVALID, "invalid_setting",
-                           "server.user must name an existing user other than root, not \"%s\".",
-                           config->server_user);
+                           "%s must name an existing user other than root, not \"%s\".", setting,
+                           name);
     return NULL;
 }
 
@@ -67,7 +67,7 @@ const struct problem *user_make_data_folder(const void *ctx, const struct config
         return problem_from_errno(ctx, "protect", folder);
     if (geteuid() != 0)
         return NULL;
-    TRY(find_user(ctx, config, &user));
+    TRY(find_user(ctx, "server.user", config->server_user, &user));
     if (chown(folder, user->pw_uid, user->pw_gid) != 0)
         return problem_from_errno(ctx, "hand over", folder);
     return NULL;
@@ -98,20 +98,35 @@ static bool settle_capabilities(bool keep_way_in)
            (!keep_way_in || prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, way_in, 0, 0) == 0);
 }
 
-const struct problem *user_leave_root(const void *ctx, const struct config *config)
+/* Keeps root's capabilities within reach, for settle_capabilities() to choose from. */
+static const struct problem *become(const void *ctx, const char *setting, const char *name)
 {
     const struct passwd *user;
 
+    TRY(find_user(ctx, setting, name, &user));
+    if (prctl(PR_SET_KEEPCAPS, 1) != 0 || setgroups(0, NULL) != 0 || setgid(user->pw_gid) != 0 ||
+        setuid(user->pw_uid) != 0)
+        return problem_from_errno(ctx, "become", name);
+    return NULL;
+}
+
+const struct problem *user_leave_root(const void *ctx, const struct config *config)
+{
     if (geteuid() != 0)
         return NULL;
-    TRY(find_user(ctx, config, &user));
 
     const char *program = own_program(ctx);
 
-    if (prctl(PR_SET_KEEPCAPS, 1) != 0 || setgroups(0, NULL) != 0 || setgid(user->pw_gid) != 0 ||
-        setuid(user->pw_uid) != 0 ||
-        !settle_capabilities(!can_reach(program) || !can_reach(config->path) ||
+    TRY(become(ctx, "server.user", config->server_user));
+    if (!settle_capabilities(!can_reach(program) || !can_reach(config->path) ||
                              !can_reach(config->data_dir)))
         return problem_from_errno(ctx, "become", config->server_user);
     return NULL;
+}
+
+const struct problem *user_give_up_rights(const void *ctx, const char *setting, const char *user)
+{
+    if (geteuid() == 0)
+        TRY(become(ctx, setting, user));
+    return settle_capabilities(false) ? NULL : problem_from_errno(ctx, "become", user);
 }

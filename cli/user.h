@@ -14,5 +14,9 @@ MUST_USE const struct problem *user_make_data_folder(const void *ctx, const stru
  * to pass through closed folders. */
 MUST_USE const struct problem *user_leave_root(const void *ctx, const struct config *config);
 
+/* Becomes `user` if run as root, and keeps no capability. `setting` is what named the user. */
+MUST_USE const struct problem *user_give_up_rights(const void *ctx, const char *setting,
+                                                   const char *user);
+
 /* The file that this process was started from. */
 const char *own_program(const void *ctx);

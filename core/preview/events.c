@@ -33,6 +33,15 @@ static struct json *event_to_json(const void *ctx, int64_t seq, const struct eve
     return json;
 }
 
+static void add_unclaimed(struct scope *scope, int64_t project_id, const struct news *news)
+{
+    struct rows *rows = store_rows(scope, Q_snippet_list_unclaimed, IN(project_id));
+    struct event event = {.type = "run_js"};
+
+    while (rows_next(rows, OUT(&event.snippet_id)))
+        JSON_PUSH(news->events, event_to_json(news->events, news->next, &event));
+}
+
 struct news events_since(struct scope *scope, int64_t project_id, int64_t since)
 {
     struct news news = {.events = json_array(scope)};
@@ -41,6 +50,8 @@ struct news events_since(struct scope *scope, int64_t project_id, int64_t since)
 
     store_get(scope, Q_event_last, IN(project_id), OUT(&news.next));
     news.reset = since > news.next || (since >= 0 && since < news.next - EVENTS_KEPT);
+    if (since < 0 || news.reset)
+        add_unclaimed(scope, project_id, &news);
     if (since < 0 || since == news.next || news.reset)
         return news;
 

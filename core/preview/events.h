@@ -32,5 +32,6 @@ struct news {
     bool reset; /* the cursor is too old, or not from this project */
 };
 
-/* A negative `since` asks only for the cursor. */
+/* A negative `since` asks for the cursor. That and a reset give only the run_js calls that no host
+ * has claimed. */
 struct news events_since(struct scope *scope, int64_t project_id, int64_t since);

@@ -6,6 +6,7 @@
 #include "core/base/memory.h"
 #include "core/preview/events.h"
 #include "core/preview/hosts.h"
+#include "core/preview/unattended.h"
 #include "sql/store.h"
 
 #define PORT_COLUMNS(p)                                                                            \
@@ -88,7 +89,11 @@ const char *port_state(struct scope *scope, const struct port *port, const struc
         return "stopped";
     if (rev->outcome)
         return rev->outcome;
-    return host_is_present(scope, port->project_id, port->number) ? "loading" : "no_viewer";
+
+    struct unattended_page page = unattended_page(scope, port->project_id, port->number);
+
+    return page.coming || host_is_present(scope, port->project_id, port->number) ? "loading"
+                                                                                 : "no_viewer";
 }
 
 struct json *port_to_json(struct scope *scope, const struct port *port)
@@ -128,6 +133,7 @@ const struct problem *port_sweep(struct scope *scope)
     TRY(store_begin_unsynced(scope));
     store_run(scope, Q_host_delete_gone, IN(scope->now));
     store_run(scope, Q_snippet_delete_abandoned, IN(scope->now - MINUTE_MS));
+    store_run(scope, Q_screenshot_delete_abandoned, IN(scope->now - MINUTE_MS));
     TRY(store_end(scope, NULL));
     for (int64_t after = 0;
          store_get(scope, Q_rev_next_project_with_spare, IN(after), OUT(&project_id));

@@ -2,12 +2,14 @@
 
 #include <inttypes.h>
 
+#include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/preview/console.h"
 #include "core/preview/events.h"
 #include "core/preview/hosts.h"
 #include "core/preview/inspect.h"
 #include "core/preview/publish.h"
+#include "core/preview/unattended.h"
 #include "sql/store.h"
 
 enum {
@@ -19,6 +21,7 @@ struct view {
     struct port port;
     struct rev rev; /* empty if the port is stopped */
     const char *state;
+    const char *browser_trouble; /* or NULL */
 };
 
 static const struct problem *read_view(struct scope *scope, const char *name, int64_t number,
@@ -32,6 +35,35 @@ static const struct problem *read_view(struct scope *scope, const char *name, in
     if (view->port.serving)
         rev_load(scope, project.id, number, view->port.rev, &view->rev);
     view->state = port_state(scope, &view->port, &view->rev);
+
+    struct unattended_page page = unattended_page(scope, project.id, number);
+
+    if (page.failure && page.failed_rev == view->port.rev)
+        view->browser_trouble = page.failure;
+    else if (scope->config->browser_enabled && text_equal(view->state, "no_viewer"))
+        view->browser_trouble = unattended_unavailable(scope);
+    return NULL;
+}
+
+static int64_t later(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Has the unattended browser open the rev, unless it has just failed on that one. Sets `starts_at`
+ * to when it will start, or to 0 if it will not. */
+static const struct problem *call_browser(struct scope *scope, const struct rev *rev, bool hosted,
+                                          int64_t *starts_at)
+{
+    struct unattended_page page = unattended_page(scope, rev->project_id, rev->port);
+    int64_t due_at = hosted ? later(scope->now, rev->publish_at + HOSTS_HEAD_START_MS) : scope->now;
+    bool failed = page.failure && page.failed_rev == rev->number;
+
+    if (!failed && (page.coming ? scope->now - page.used_at > SECOND_MS : !rev->outcome)) {
+        TRY(unattended_want(scope, rev->project_id, rev->port, due_at));
+        page = unattended_page(scope, rev->project_id, rev->port);
+    }
+    *starts_at = page.coming ? page.due_at : 0;
     return NULL;
 }
 
@@ -39,16 +71,25 @@ const struct problem *report_is_awaited(struct scope *scope, const char *name, i
                                         int64_t patience, bool *awaited, struct watch *watch)
 {
     struct project project;
-    struct rev newest = {0};
+    struct rev newest;
     struct port port;
+    int64_t browser_at;
 
+    *awaited = false;
     TRY(publish_open_project(scope, name, &project));
     *watch = signal_watch(scope->config, topic_of_reports(project.id));
     TRY(port_get(scope, project.id, number, &port));
-    *awaited = port.serving && rev_load(scope, project.id, number, port.last_rev, &newest) &&
-               !newest.outcome && scope->now < newest.publish_at + patience &&
-               host_is_present(scope, project.id, number);
-    watch->until = newest.publish_at + (newest.pending ? 0 : patience);
+    if (!port.serving || !rev_load(scope, project.id, number, port.last_rev, &newest))
+        return NULL;
+
+    bool hosted = host_is_present(scope, project.id, number);
+
+    TRY(call_browser(scope, &newest, hosted, &browser_at));
+
+    int64_t hope_ends = later(newest.publish_at, browser_at) + patience;
+
+    *awaited = !newest.outcome && (hosted || browser_at) && scope->now < hope_ends;
+    watch->until = newest.pending ? newest.publish_at : hope_ends;
     return NULL;
 }
 
@@ -73,6 +114,8 @@ static void describe_progress(struct buffer *text, const struct view *view)
     if (view->port.serving && view->port.last_rev > view->port.rev)
         buffer_add_format(text, " Rev %" PRId64 ", with the latest write, has not loaded.",
                           view->port.last_rev);
+    if (view->browser_trouble)
+        buffer_add_format(text, " %s", view->browser_trouble);
     if (view->port.error)
         buffer_add_format(text, " The latest write is not served: %s", view->port.error);
     buffer_add_text(text, "\n");
@@ -164,7 +207,7 @@ static const struct problem *write_serve(struct scope *scope, const char *projec
                           view.rev.files == 1 ? "file" : "files",
                           text_of_size(scope, view.rev.bytes));
     describe_progress(&text, &view);
-    if (ready && !problems.errors.count && !problems.unreported.count)
+    if (ready && !view.browser_trouble && !problems.errors.count && !problems.unreported.count)
         buffer_add_text(&text, "No errors.\n");
     describe_problems(&text, &problems);
     *report = port_to_json(scope, &view.port);

@@ -9,6 +9,7 @@
 #include "core/preview/events.h"
 #include "core/preview/hosts.h"
 #include "core/preview/ports.h"
+#include "core/preview/unattended.h"
 #include "sql/store.h"
 
 /* The second allows for the page to load before the snippet's own time starts. */
@@ -19,11 +20,22 @@ enum {
 
 static const char *statuses[] = {"ok", "error", "timeout"};
 
-static const struct problem *no_host(const void *ctx)
+/* The port of the page in which the unattended browser would run a snippet of this project. */
+static int64_t browser_port(struct scope *scope, int64_t project_id)
 {
-    return problem_new(ctx, PROBLEM_CONFLICT, "no_preview_open",
+    struct ports ports = port_list(scope, project_id);
+    int64_t port = ports.count ? ports.items[0].number : USUAL_PORT;
+
+    store_get(scope, Q_browser_page_of_project, IN(project_id), OUT(&port));
+    return port;
+}
+
+static const struct problem *no_host(struct scope *scope, const char *browser_trouble)
+{
+    return problem_new(scope, PROBLEM_CONFLICT, "no_preview_open",
                        "run_js needs a browser that has this project's preview open on a preview "
-                       "site, with a host token. Open one, then try again.");
+                       "site, with a host token. Open one, then try again.%s%s",
+                       browser_trouble ? " " : "", browser_trouble ? browser_trouble : "");
 }
 
 /* Starts the snippet's rev from a served port's, so that paths mean what they do in the preview. */
@@ -81,8 +93,13 @@ static const struct problem *post(struct scope *scope, const struct snippet_orde
     rev.number = 0;
     rev.change = project.last_change;
     TRY(choose_page(scope, order->page, &rev));
-    if (!host_is_present(scope, project.id, HOST_FOR_SNIPPETS))
-        return no_host(scope);
+
+    bool hosted = host_is_present(scope, project.id, HOST_FOR_SNIPPETS);
+
+    if (!hosted && unattended_unavailable(scope))
+        return no_host(scope, unattended_unavailable(scope));
+    TRY(unattended_want(scope, project.id, browser_port(scope, project.id),
+                        scope->now + (hosted ? HOSTS_HEAD_START_MS : 0)));
     rev_save(scope, &rev);
     store_get(scope, Q_snippet_insert,
               IN(id_new(scope->now), project.id, rev.number, scope->now, order->code), OUT(id));
@@ -145,13 +162,20 @@ const struct problem *snippet_collect(struct scope *scope, const char *name, int
     if (!store_get(
             scope, Q_snippet_progress, IN(id, project.id),
             OUT(&rev, &created_at, &claimed_by, &result.status, &result.duration_ms, &stored)))
-        return no_host(scope);
-    watch->until = created_at + (claimed_by ? RESULT_WITHIN_MS : CLAIM_WITHIN_MS);
+        return no_host(scope, NULL);
+
+    struct unattended_page page =
+        unattended_page(scope, project.id, browser_port(scope, project.id));
+
+    if (claimed_by || page.coming)
+        watch->until = created_at + RESULT_WITHIN_MS;
+    else if (host_is_present(scope, project.id, HOST_FOR_SNIPPETS))
+        watch->until = created_at + CLAIM_WITHIN_MS;
     if (!result.status && !last_call && scope->now < watch->until)
         return NULL;
     TRY(discard(scope, project.id, id, rev));
     if (!claimed_by)
-        return no_host(scope);
+        return no_host(scope, page.failure);
     if (result.status)
         TRY(json_parse(scope, stored, &entries));
     else

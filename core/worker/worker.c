@@ -12,6 +12,7 @@
 #include "core/base/memory.h"
 
 static void (*const duties[])(struct worker *) = {
+    duty_browse,
     duty_diagnose,
     duty_sweep,
     duty_warm_pools,
@@ -20,6 +21,7 @@ static void (*const duties[])(struct worker *) = {
 struct worker {
     const struct config *config;
     const struct model *model;
+    int launcher;
     atomic_bool stopping;
     int stop_event; /* readable once stopping */
 };
@@ -38,6 +40,11 @@ const struct config *worker_config(const struct worker *worker)
 const struct model *worker_model(const struct worker *worker)
 {
     return worker->model;
+}
+
+int worker_launcher(const struct worker *worker)
+{
+    return worker->launcher;
 }
 
 bool worker_is_stopping(const struct worker *worker)
@@ -60,10 +67,12 @@ static void *work(void *argument)
 }
 
 const struct problem *worker_run(const void *ctx, const struct config *config,
-                                 const struct model *model)
+                                 const struct model *model, int launcher)
 {
-    struct worker worker = {
-        .config = config, .model = model, .stop_event = eventfd(0, EFD_CLOEXEC)};
+    struct worker worker = {.config = config,
+                            .model = model,
+                            .launcher = launcher,
+                            .stop_event = eventfd(0, EFD_CLOEXEC)};
     struct shift shifts[COUNT(duties)];
     sigset_t stops;
     int stop;

@@ -455,6 +455,37 @@ paths:
       summary: A script of the browser code; saferoom.js defines <saferoom-preview>
       security: []
       responses: { "200": { description: The script., content: { text/javascript: {} } } }
+  /api/v1/projects/{project}/ports/{port}/screenshot:
+    parameters:
+      - { $ref: "#/components/parameters/Project" }
+      - name: port
+        in: path
+        required: true
+        schema: { type: integer, minimum: 1, maximum: 65535 }
+    get:
+      operationId: getScreenshot
+      tags: [ Previews ]
+      summary: Picture the preview, with the latest write, in the unattended browser
+      description: For admin and agent keys.
+      parameters:
+        - name: width
+          in: query
+          schema: { type: integer, minimum: 100, maximum: 2560, default: 1280 }
+        - name: height
+          in: query
+          schema: { type: integer, minimum: 100, maximum: 2560, default: 800 }
+      responses:
+        "200":
+          description: The picture. The Saferoom-Rev header names its rev.
+          content: { image/png: {} }
+        default: { $ref: "#/components/responses/Problem" }
+  /.saferoom/unattended:
+    get:
+      operationId: getUnattendedPage
+      tags: [ Previews ]
+      summary: The empty page that the unattended browser opens
+      security: []
+      responses: { "200": { description: The page., content: { text/html: {} } } }
 components:
   schemas:
     PortState: { type: string, enum: [ ready, loading, no_viewer, hung, stopped ] }

@@ -15,3 +15,4 @@ handler events_get, hosts_leave;
 handler snippets_run, snippets_claim, snippets_finish;
 handler viewers_create, viewers_revoke, viewers_session;
 handler script_get;
+handler screenshots_get, unattended_page_get;

@@ -1,4 +1,5 @@
 #include "core/pool.h"
+#include "core/preview/unattended.h"
 #include "handlers/api/agents.h"
 #include "handlers/api/diagnoses.h"
 #include "handlers/api/errors.h"
@@ -45,6 +46,8 @@ const struct route api_routes[] = {
     {"POST",   P "/ports/{port}/content",  MAY_VIEW,       BODY_JSON,  sync_get_content},
     {"GET",    P "/ports/{port}/logs",     MAY_WRITE,      BODY_NONE,  ports_logs},
     {"POST",   P "/ports/{port}/logs",     MAY_HOST,       BODY_JSON,  ports_report},
+    {"GET",    P "/ports/{port}/screenshot", MAY_WRITE,    BODY_NONE,  screenshots_get},
+    {"GET",    UNATTENDED_PAGE_PATH,       NO_KEY,         BODY_NONE,  unattended_page_get},
     {"GET",    P "/events",                MAY_VIEW,       BODY_NONE,  events_get},
     {"DELETE", P "/hosts/{client}",        MAY_HOST,       BODY_NONE,  hosts_leave},
 

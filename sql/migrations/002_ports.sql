@@ -106,3 +106,29 @@ WHERE until_change IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM revs r WHERE r.project_id = v.project_id
                   AND r.change >= v.since_change AND r.change < v.until_change
                   AND (substr(v.path, 1, length(r.prefix)) = r.prefix OR r.port > 65535));
+
+-- The previews that the unattended browser has open, is asked to open, or could not keep open.
+CREATE TABLE browser_pages (
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    port       INTEGER NOT NULL,
+    due_at     INTEGER NOT NULL, -- when to open it, if no other host has done the work by then
+    used_at    INTEGER NOT NULL,
+    failure    TEXT,
+    failed_rev INTEGER,
+    PRIMARY KEY (project_id, port)
+) STRICT, WITHOUT ROWID;
+
+-- A screenshot, from when it is asked for until it is read.
+CREATE TABLE screenshots (
+    id         INTEGER PRIMARY KEY,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    port       INTEGER NOT NULL,
+    rev        INTEGER NOT NULL, -- the earliest that will do
+    width      INTEGER NOT NULL,
+    height     INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    done       INTEGER NOT NULL DEFAULT 0,
+    failure    TEXT,
+    png        BLOB
+) STRICT;
+CREATE INDEX screenshots_by_port ON screenshots (project_id, port, done);

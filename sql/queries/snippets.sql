@@ -20,3 +20,6 @@ DELETE FROM snippets WHERE id = ?1;
 
 -- name: snippet_delete_abandoned
 DELETE FROM snippets WHERE created_at < ?1;
+
+-- name: snippet_list_unclaimed
+SELECT id FROM snippets WHERE project_id = ?1 AND claimed_by IS NULL ORDER BY id;

@@ -1,0 +1,49 @@
+#include "handlers/api/handlers.h"
+
+#include "core/preview/screenshots.h"
+#include "fcgi/waiting.h"
+#include "handlers/api/ports.h"
+#include "handlers/api/program.h"
+
+static const struct problem *post_screenshot(struct request *req)
+{
+    struct screenshot_order order = {req->project, 0, USUAL_SCREEN_WIDTH, USUAL_SCREEN_HEIGHT};
+
+    TRY(read_port(req, &order.port));
+    TRY(request_query_integer(req, "width", 0, INT32_MAX, &order.width));
+    TRY(request_query_integer(req, "height", 0, INT32_MAX, &order.height));
+    TRY(waiting_limit(req, LONGEST_WAIT_MS));
+    if (!waiting_allowed(req, WAITER_AGENT))
+        return problem_new(req->scope, PROBLEM_TOO_OFTEN, "too_many_waiting",
+                           "Too many calls are waiting just now. Try again.");
+    return screenshot_post(req->scope, &order, &req->memo->subject);
+}
+
+const struct problem *screenshots_get(struct request *req, struct response *res)
+{
+    struct screenshot shot;
+    struct watch watch;
+
+    if (!req->memo->resumed)
+        TRY(post_screenshot(req));
+
+    bool last_call = req->scope->now >= req->memo->deadline || !waiting_allowed(req, WAITER_AGENT);
+
+    TRY(screenshot_collect(req->scope, req->project, req->memo->subject, last_call, &shot, &watch));
+    if (!shot.png.data)
+        return respond_later(req, res, watch);
+    response_header(res, "Saferoom-Rev", text_format(req->scope, "%lld", (long long)shot.rev));
+    return respond_bytes(res, 200, "image/png", shot.png);
+}
+
+/* Empty, and it reads nothing from its address: only the worker, over DevTools, can fill it. */
+const struct problem *unattended_page_get(struct request *req, struct response *res)
+{
+    (void)req;
+    res->headers = (struct buffer){.ctx = res->scope};
+    response_header(res, "Content-Security-Policy",
+                    "default-src 'none'; script-src 'self'; connect-src 'self'; "
+                    "frame-src http: https:; frame-ancestors 'none'");
+    return respond_bytes(res, 200, "text/html; charset=utf-8",
+                         bytes_of("<!doctype html><title>Saferoom</title>"));
+}
