@@ -70,8 +70,8 @@ const struct problem *refusal_by_server(const void *ctx, const struct config *co
                            "written.");
     if (status == 500)
         return problem_new(ctx, PROBLEM_INTERNAL, "interrupted",
-                           "The body was cut off, or the program stopped before it answered. Send "
-                           "the request again.");
+                           "The program stopped before it answered, or did not get the whole body. "
+                           "Send the request again.");
     return problem_new(ctx, PROBLEM_UNAVAILABLE, "unavailable",
                        "Saferoom cannot answer just now. Try again; the server log has the cause.");
 }

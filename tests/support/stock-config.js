@@ -4,7 +4,7 @@ import { isRoot } from "./programs.js";
 
 const APACHE_MODULES = `mpm_event authz_core authz_host authn_core auth_basic access_compat alias
   dir autoindex env mime negotiation setenvif filter deflate status reqtimeout fcgid
-  headers lua ssl`;
+  headers lua ssl http2`;
 
 const loadModule = (name) => `LoadModule ${name}_module /usr/lib/apache2/modules/mod_${name}.so`;
 
@@ -25,6 +25,7 @@ ThreadLimit 64
 ThreadsPerChild 25
 MaxRequestWorkers 150
 RequestReadTimeout header=20-40,minrate=500 body=10,minrate=500
+Protocols h2 http/1.1
 TypesConfig /dev/null
 AddType text/html .html
 AddOutputFilterByType DEFLATE text/html text/plain text/css text/javascript application/json
