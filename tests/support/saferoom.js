@@ -14,6 +14,8 @@ export const build = path.resolve(top, process.env.SAFEROOM_BUILD ?? "build");
 export const program = path.join(build, "saferoom");
 export const servers = (process.env.SAFEROOM_SERVERS ?? "apache,lighttpd").split(",");
 
+const TEST_SETTINGS = { "server.processes": 16, "dev.examples": false, "browser.enabled": false };
+
 /** A new folder that the server's user can pass through, also when the tests run as root. */
 export async function makeFolder() {
   const folder = await mkdtemp(path.join(tmpdir(), "saferoom-test-"));
@@ -64,7 +66,7 @@ export class Client {
  */
 export async function startSaferoom({ server = "lighttpd", settings = {}, data, env } = {}) {
   const folder = data ?? (await makeFolder());
-  const sets = Object.entries({ "server.processes": 16, "dev.examples": false, ...settings });
+  const sets = Object.entries({ ...TEST_SETTINGS, ...settings });
   const child = spawn(
     program,
     [
