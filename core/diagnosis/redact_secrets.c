@@ -31,7 +31,8 @@
 #define NOT_PROSE                                                                                  \
     "(?!(?i:must|is|was|has|not?|can|cannot|could|should|does|the|an?|this|too|required|invalid"   \
     "|missing|incorrect|wrong|expired|empty|failed|error|unable|expected|value|field|permission"   \
-    "|password|access|authentication|connection|context|secrets?)(?![^\\s.,;:']))"
+    "|password|access|authentication|connection|context|secrets?)(?![^\\s.,;:'])"                         \
+    "|[A-Za-z][a-z]{1,20}+ (?:the|an?|it|be|your|that)\\b)"
 #define NOT_A_WORD "(?!(?:[A-Za-z][a-z]{0,19}+|\\w{1,40}(?:Error|Exception))(?![\\w+/=-]|\\.\\w))"
 #define RANDOM NOT_A_WORD "(?=[\\w.~+/=%-]{8})"
 
@@ -64,7 +65,7 @@ static struct pattern known_forms = {.source =
     "|(?:(?<![A-Za-z0-9])|(?<=\\\\[nrt])|(?<=%[23][0D]))(?:"
         "[Bb]earer(?: ++|%20)" RANDOM "\\K[\\w.~+/=%-]++"
         "|Basic \\K(?=(?:[a-z+/]*+[A-Z0-9=]){3})(?![A-Z]++\\b)[A-Za-z0-9+/]{10,}+={0,2}+"
-        "|eyJ[\\w-]{8,2048}+\\.[\\w-]{2,}+\\.[\\w.-]*+"
+        "|(?<![_-])eyJ[\\w-]{8,2048}+\\.[\\w-]{2,}+\\.[\\w.-]*+"
         "|(?<!-)sk-(?=[a-z_-]{0,40}+[A-Z0-9]|[a-z]{20}|(?:proj|ant)-)[\\w-]{20,}+"
         "|(?:[sr]k_(?:live|test)|whsec|gh[pousr]|github_pat|sr[kv]|sntry[su]|shp(?:at|ss|ca)"
             "|dop_v1)_\\w{16,}+"

@@ -20,10 +20,27 @@ struct bytes take_line(struct bytes *text)
     return line;
 }
 
+static const char *in_quotes(const void *ctx, struct bytes found, const void *state)
+{
+    (void)state;
+    return CONCAT(ctx, "\"", text_copy(ctx, found.data, found.length), "\"");
+}
+
 const struct problem *parse_logged(const void *ctx, struct bytes text, const struct json **value)
 {
-    return json_parse_lenient(
-        ctx, utf8_is_valid(text) ? text : bytes_of(text_from_bytes(ctx, text)), value);
+    /* Python writes these bare. The first branch passes over strings. */
+    static struct pattern not_a_number = {
+        .source = "\"(?:[^\"\\\\]++|\\\\.)*+\"?(*SKIP)(*FAIL)|NaN|-?Infinity"};
+    const char *quoted = NULL;
+
+    if (memmem(text.data, text.length, "NaN", strlen("NaN")) ||
+        memmem(text.data, text.length, "Infinity", strlen("Infinity")))
+        quoted = pattern_rewrite(ctx, &not_a_number, text_from_bytes(ctx, text), in_quotes, NULL);
+    if (quoted)
+        text = bytes_of(quoted);
+    else if (!utf8_is_valid(text))
+        text = bytes_of(text_from_bytes(ctx, text));
+    return json_parse_lenient(ctx, text, value);
 }
 
 static const struct problem *too_many(const void *ctx)

@@ -31,6 +31,7 @@ MUST_USE const struct problem *error_batch_add(struct scope *scope, const void *
 /* Takes the first line off `text`, and gives it without its line break. */
 struct bytes take_line(struct bytes *text);
 
-/* Reads JSON as loggers write it: perhaps with a repeated name, or a byte that is not UTF-8. */
+/* Reads JSON as loggers write it: perhaps with a repeated name, NaN, or a byte that is not UTF-8.
+ */
 MUST_USE const struct problem *parse_logged(const void *ctx, struct bytes text,
                                             const struct json **value);

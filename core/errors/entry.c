@@ -45,6 +45,13 @@ static bool take(struct line *line, const char *const *names, converter *convert
     return false;
 }
 
+static const char *trimmed(const void *ctx, const char *text)
+{
+    struct texts parts = text_split(ctx, text, "");
+
+    return parts.count ? parts.items[0] : "";
+}
+
 static bool as_string(const void *ctx, const struct json *value, void *target)
 {
     if (!value || value->type != JSON_STRING)
@@ -116,7 +123,7 @@ static bool as_level(const void *ctx, const struct json *value, void *target)
     int64_t number = value->type == JSON_INTEGER ? value->integer : -1;
 
     if (value->type == JSON_STRING && !text_to_integer(value->string.data, &number))
-        return level_parse(texts_join(ctx, text_split(ctx, value->string.data, " "), " "), target);
+        return level_parse(trimmed(ctx, value->string.data), target);
     if (number < 0)
         return false;
     if (number < (int64_t)COUNT(syslog))
@@ -215,8 +222,9 @@ static const char *keep_label(struct scope *scope, struct line *line, const char
 {
     const char *text;
 
-    return take(line, names, as_label, &text) ? keep(scope, line->ctx, text, LABEL_CHARACTERS)
-                                              : fallback;
+    if (!take(line, names, as_label, &text))
+        return fallback;
+    return keep(scope, line->ctx, trimmed(line->ctx, text), LABEL_CHARACTERS);
 }
 
 /* Keeps the members that fit whole, and the start of the others. */

@@ -30,7 +30,11 @@ struct likeness likeness_of(const void *ctx, const void *scratch, const struct e
     const char *text = cause && !strstr(error->message, cause)
                            ? CONCAT(scratch, error->message, ": ", cause)
                            : error->message;
-    struct frames frames = frames_read(scratch, error->stack ? error->stack : error->message);
+    /* Some loggers put the stack in the message. */
+    const char *stack = error->stack                   ? error->stack
+                        : strchr(error->message, '\n') ? error->message
+                                                       : "";
+    struct frames frames = frames_read(scratch, stack);
     struct likeness likeness = {
         .grouped_by = frames.count ? "stack" : by_template,
         .shape = CONCAT(ctx, shape_of(scratch, text)),

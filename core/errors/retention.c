@@ -16,40 +16,21 @@ enum {
 
 #define RECEIPT_LIFE DAY_MS
 
-/* Up to `wanted` of the errors that `query` gives for `value`. */
-struct removal {
-    enum query query;
+/* Up to `wanted` of the errors that a query gives for `value`. */
+struct quota {
     int64_t value;
     int64_t wanted;
-    int64_t removed; /* by the last turn */
 };
-
-static const struct problem *remove_some(struct scope *scope, void *state)
-{
-    struct removal *removal = state;
-    struct rows *rows = store_rows(scope, removal->query, IN(removal->value));
-    struct errors errors = {0};
-    struct error error;
-
-    for (size_t bytes = 0; errors.count < TURN_ERRORS && (int64_t)errors.count < removal->wanted &&
-                           bytes < TURN_BYTES && error_next(rows, &error);
-         bytes += error_size(&error))
-        APPEND(scope, errors.items, errors.count, error);
-    talloc_free(rows);
-    for (size_t i = 0; i < errors.count; i++) {
-        store_run(scope, Q_error_delete, IN(errors.items[i].id));
-        store_run(scope, Q_error_group_subtract, IN(errors.items[i].group_id));
-        store_run(scope, Q_error_group_delete_empty, IN(errors.items[i].group_id));
-    }
-    search_remove(scope, errors);
-    removal->removed = (int64_t)errors.count;
-    return NULL;
-}
 
 struct sweep {
     struct scope *scope;
     int64_t deadline;
     int64_t surplus; /* rows over the limit */
+
+    /* What is still to be removed. */
+    enum query query;
+    struct quota *quotas;
+    size_t quota_count;
 };
 
 static bool has_time(const struct sweep *sweep)
@@ -57,15 +38,56 @@ static bool has_time(const struct sweep *sweep)
     return clock_steady() < sweep->deadline;
 }
 
-static const struct problem *remove_errors(struct sweep *sweep, struct removal removal)
+/* Takes one turn's worth of errors off the quotas. */
+static struct errors choose_errors(struct scope *scope, struct sweep *sweep)
 {
-    while (removal.wanted > 0 && has_time(sweep)) {
+    struct errors errors = {0};
+    struct rows *rows = NULL;
+    struct error error;
+
+    for (size_t bytes = 0;
+         sweep->quota_count && errors.count < TURN_ERRORS && bytes < TURN_BYTES;) {
+        if (!rows)
+            rows = store_rows(scope, sweep->query, IN(sweep->quotas->value));
+        if (sweep->quotas->wanted-- > 0 && error_next(rows, &error)) {
+            APPEND(scope, errors.items, errors.count, error);
+            bytes += error_size(&error);
+        } else {
+            TALLOC_FREE(rows);
+            sweep->quotas++;
+            sweep->quota_count--;
+        }
+    }
+    talloc_free(rows);
+    return errors;
+}
+
+static const struct problem *remove_some(struct scope *scope, void *state)
+{
+    struct sweep *sweep = state;
+    struct errors errors = choose_errors(scope, sweep);
+
+    for (size_t i = 0; i < errors.count; i++) {
+        store_run(scope, Q_error_delete, IN(errors.items[i].id));
+        store_run(scope, Q_error_group_subtract, IN(errors.items[i].group_id));
+        store_run(scope, Q_error_group_delete_empty, IN(errors.items[i].group_id));
+    }
+    search_remove(scope, errors);
+    sweep->surplus -= (int64_t)errors.count;
+    return NULL;
+}
+
+static const struct problem *remove_errors(struct sweep *sweep, enum query query,
+                                           struct quota *quotas, size_t count)
+{
+    sweep->query = query;
+    sweep->quotas = quotas;
+    sweep->quota_count = count;
+    while (sweep->quota_count && has_time(sweep)) {
         struct scope *turn = scope_new(sweep->scope, sweep->scope->config, sweep->scope->store);
 
-        TRY(turnstile_run(turn, remove_some, &removal));
+        TRY(turnstile_run(turn, remove_some, sweep));
         talloc_free(turn);
-        removal.wanted = removal.removed ? removal.wanted - removal.removed : 0;
-        sweep->surplus -= removal.removed;
         /* The lock is not handed over: a waiting writer must wake before this takes it again. */
         clock_sleep(BREATH_MS);
     }
@@ -99,16 +121,19 @@ static const struct problem *remove_surplus(struct sweep *sweep)
         APPEND(scope, sizes.items, sizes.count, size);
 
     int64_t share = fair_share(&sizes, sweep->surplus);
+    struct quota *quotas = NEW_ARRAY(scope, struct quota, sizes.count);
+    size_t count = 0;
 
-    for (size_t i = 0; i < sizes.count; i++) {
-        int64_t over = sizes.items[i].count - share;
+    for (int64_t left = sweep->surplus; left > 0 && count < sizes.count; count++) {
+        int64_t over = sizes.items[count].count - share;
 
-        TRY(remove_errors(sweep,
-                          (struct removal){Q_error_oldest_of_group, sizes.items[i].group_id,
-                                           over < sweep->surplus ? over : sweep->surplus, 0}));
+        quotas[count] = (struct quota){sizes.items[count].group_id, over < left ? over : left};
+        left -= quotas[count].wanted;
     }
+    TRY(remove_errors(sweep, Q_error_oldest_of_group, quotas, count));
     /* Any that is left means that there are more groups than rows allowed. */
-    return remove_errors(sweep, (struct removal){Q_error_arrived_by, INT64_MAX, sweep->surplus, 0});
+    return remove_errors(sweep, Q_error_arrived_by, &(struct quota){INT64_MAX, sweep->surplus},
+                         sweep->surplus > 0);
 }
 
 static const struct problem *remove_receipts(struct scope *scope, void *more)
@@ -128,7 +153,7 @@ const struct problem *retention_sweep(struct scope *scope, bool *more)
     store_get(scope, Q_error_total, NULL, OUT(&sweep.surplus));
     sweep.surplus -= config->errors_max_rows;
     if (store_get(scope, Q_error_arrived_by, IN(cutoff), NULL))
-        TRY(remove_errors(&sweep, (struct removal){Q_error_arrived_by, cutoff, INT64_MAX, 0}));
+        TRY(remove_errors(&sweep, Q_error_arrived_by, &(struct quota){cutoff, INT64_MAX}, 1));
     if (sweep.surplus > 0)
         TRY(remove_surplus(&sweep));
     *more = !has_time(&sweep);

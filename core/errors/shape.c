@@ -16,7 +16,7 @@ enum {
 #define IN_QUOTES(open, close)                                                                     \
     open "(?:[^\\s" close "]*+|(?<!: .|^.)(?!(?:GET|POST|PUT|PATCH|DELETE) )[^" close "]++)" close
 
-static struct pattern spacing = {.source = "[\\s\\x01-\\x1f]{2,}+|[\\x01-\\x1f]"};
+static struct pattern spacing = {.source = "\\xc2\\xa0 *+|[\\s\\x01-\\x1f]{2,}+|[\\x01-\\x1f]"};
 static struct pattern colours_and_margins = {.source = "\\x1b\\[[\\d;]*+m|^\\s++|(?<!\\s)\\s++$"};
 
 /* It becomes a number, so that the URL or the word around it is still one detail. */

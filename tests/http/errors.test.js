@@ -48,7 +48,7 @@ for (const server of servers) {
         `{"level":"warning","time":"2026-03-01T15:05:00.123+01:00","app":"web","msg":"slow","id":2}`,
         `{"asctime":"2026-03-01 14:05:00,123","levelname":"WARNING","name":"web","message":"slow","id":2}`,
         `{"created":1772373900.123,"levelno":30,"name":"web","msg":"slow","id":2,"exc_info":null}`,
-        `{"Timestamp":"${moment}","Level":"Warning","Source":"web","Message":"slow","id":2}`,
+        `{"Timestamp":"${moment}","Level":"Warning ","Source":" web ","Message":"slow","id":2}`,
       ];
       const expected = { message: "slow", level: "warning", source: "web", timestamp: moment };
       const errors = await stored(lines.join("\n"));
@@ -80,6 +80,8 @@ for (const server of servers) {
         assert.equal(rejected.map(({ index }) => index).join(), "1,2,3,4");
         assert.match(rejected[3].detail, /timestamp.*01\/02\/2026/);
       }
+      const [python] = await stored(`{"msg": "is \\"NaN\\"", "a": NaN, "b": [-Infinity]}`);
+      assert.deepEqual([python.message, python.context], ['is "NaN"', { a: "NaN", b: ["-Infinity"] }]);
       const latin1 = Buffer.from(`{"msg":"caf\xe9 \\u0000"}`, "latin1");
       assert.deepEqual(messages(await stored(latin1)), ["caf\uFFFD \uFFFD"]);
     });

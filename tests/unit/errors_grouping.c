@@ -34,6 +34,8 @@ static const char *const alike[][2] = {
     {"carol exceeded the daily quota", "dave exceeded the daily quota"},
     {"No seat for Ann Lee on the flight", "No seat for bob on the flight"},
     {"Unpacking curl (7.88) ...", "Unpacking libc6:amd64 (2.36) ..."},
+    {"at least 3 rows (got 2)", "at least 5 rows (got 1)"},
+    {"disk\u00a0is full ", "disk is full"},
     {"dropped 1 packet", "dropped 12 packets"},
     {"missing fields: name, email", "missing fields: age, name, zip"},
     {"Anmeldung für anna ist fehlgeschlagen", "Anmeldung für jürgen ist fehlgeschlagen"},

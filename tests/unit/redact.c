@@ -93,6 +93,7 @@ static const char *const ordinary[] = {
     "Invalid token: TokenExpiredError: jwt expired",
     "password: must be at least 8 characters",
     "password: Password is too short",
+    "Invalid API key: check the billing settings",
     "Failed password for root from host",
     "password authentication failed for user \"app\"",
     "failed to fetch secret: connection refused",
