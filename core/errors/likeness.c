@@ -11,7 +11,7 @@
 #include "sql/store.h"
 
 enum {
-    MOST_CANDIDATES = 200,
+    MOST_CANDIDATES = 100,
     TITLE_CHARACTERS = 300,
 };
 
@@ -104,7 +104,7 @@ int64_t likeness_group(struct scope *scope, const struct likeness *likeness,
 
     if (store_get(scope, Q_error_group_by_key, IN(likeness->key), OUT(&id)))
         return id;
-    if (template) {
+    if (likeness->grouped_by == by_template) {
         family = hash_text(template_family(template), error->source);
         id = join_template(scope, family, template);
     } else if (likeness->type && !strstr(title, likeness->type)) {

@@ -26,8 +26,11 @@ struct sweep {
     struct scope *scope;
     int64_t deadline;
     int64_t surplus; /* rows over the limit */
+};
 
-    /* What is still to be removed. */
+/* What is still to be removed. */
+struct removal {
+    struct sweep *sweep;
     enum query query;
     struct quota *quotas;
     size_t quota_count;
@@ -39,23 +42,23 @@ static bool has_time(const struct sweep *sweep)
 }
 
 /* Takes one turn's worth of errors off the quotas. */
-static struct errors choose_errors(struct scope *scope, struct sweep *sweep)
+static struct errors choose_errors(struct scope *scope, struct removal *removal)
 {
     struct errors errors = {0};
     struct rows *rows = NULL;
     struct error error;
 
     for (size_t bytes = 0;
-         sweep->quota_count && errors.count < TURN_ERRORS && bytes < TURN_BYTES;) {
+         removal->quota_count && errors.count < TURN_ERRORS && bytes < TURN_BYTES;) {
         if (!rows)
-            rows = store_rows(scope, sweep->query, IN(sweep->quotas->value));
-        if (sweep->quotas->wanted-- > 0 && error_next(rows, &error)) {
+            rows = store_rows(scope, removal->query, IN(removal->quotas->value));
+        if (removal->quotas->wanted-- > 0 && error_next(rows, &error)) {
             APPEND(scope, errors.items, errors.count, error);
             bytes += error_size(&error);
         } else {
             TALLOC_FREE(rows);
-            sweep->quotas++;
-            sweep->quota_count--;
+            removal->quotas++;
+            removal->quota_count--;
         }
     }
     talloc_free(rows);
@@ -64,8 +67,8 @@ static struct errors choose_errors(struct scope *scope, struct sweep *sweep)
 
 static const struct problem *remove_some(struct scope *scope, void *state)
 {
-    struct sweep *sweep = state;
-    struct errors errors = choose_errors(scope, sweep);
+    struct removal *removal = state;
+    struct errors errors = choose_errors(scope, removal);
 
     for (size_t i = 0; i < errors.count; i++) {
         store_run(scope, Q_error_delete, IN(errors.items[i].id));
@@ -73,20 +76,19 @@ static const struct problem *remove_some(struct scope *scope, void *state)
         store_run(scope, Q_error_group_delete_empty, IN(errors.items[i].group_id));
     }
     search_remove(scope, errors);
-    sweep->surplus -= (int64_t)errors.count;
+    removal->sweep->surplus -= (int64_t)errors.count;
     return NULL;
 }
 
 static const struct problem *remove_errors(struct sweep *sweep, enum query query,
                                            struct quota *quotas, size_t count)
 {
-    sweep->query = query;
-    sweep->quotas = quotas;
-    sweep->quota_count = count;
-    while (sweep->quota_count && has_time(sweep)) {
+    struct removal removal = {sweep, query, quotas, count};
+
+    while (removal.quota_count && has_time(sweep)) {
         struct scope *turn = scope_new(sweep->scope, sweep->scope->config, sweep->scope->store);
 
-        TRY(turnstile_run(turn, remove_some, sweep));
+        TRY(turnstile_run(turn, remove_some, &removal));
         talloc_free(turn);
         /* The lock is not handed over: a waiting writer must wake before this takes it again. */
         clock_sleep(BREATH_MS);

@@ -18,8 +18,10 @@ VALUES (max(?1, (SELECT coalesce(max(id), 0) + 1 FROM error_groups)), ?2, ?3, nu
         ?7, 0, 9223372036854775807, 0)
 RETURNING id;
 
+-- The newest, so that a family which has filled up with one-offs can still learn.
 -- name: error_templates
-SELECT id, template FROM error_groups WHERE family = ?1 ORDER BY id LIMIT ?2;
+SELECT id, template FROM error_groups
+WHERE id IN (SELECT id FROM error_groups WHERE family = ?1 ORDER BY id DESC LIMIT ?2) ORDER BY id;
 
 -- name: error_template_set
 UPDATE error_groups SET template = ?2, title = ?3 WHERE id = ?1;

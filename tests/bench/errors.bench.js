@@ -7,6 +7,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
+import { jsonLines } from "../support/errors.js";
 import { build, servers, startSaferoom } from "../support/saferoom.js";
 import { cpuMicroseconds, median, percentile, printTable, sum, timed } from "./measure.js";
 
@@ -50,9 +51,7 @@ function errorAt(row) {
 
 async function fill({ api, pid, data }) {
   const bodies = Array.from({ length: ROWS / BATCH }, (_, batch) =>
-    Buffer.from(
-      Array.from({ length: BATCH }, (_, i) => JSON.stringify(errorAt(batch * BATCH + i))).join("\n"),
-    ),
+    Buffer.from(jsonLines(Array.from({ length: BATCH }, (_, i) => errorAt(batch * BATCH + i)))),
   );
   const sender = api.as((await api.ok("POST", "/keys", { role: "ingest" })).key);
   const writes = [];
@@ -132,7 +131,8 @@ function readCsv(file) {
 
 /** The share of lines whose group holds exactly the lines that have their label. */
 function groupingAccuracy(labels, groups) {
-  const count = (keys) => keys.reduce((seen, key) => seen.set(key, (seen.get(key) ?? 0) + 1), new Map());
+  const count = (keys) =>
+    keys.reduce((seen, key) => seen.set(key, (seen.get(key) ?? 0) + 1), new Map());
   const pairs = labels.map((label, i) => `${label} ${groups[i]}`);
   const [ofLabel, ofGroup, ofPair] = [labels, groups, pairs].map(count);
   const exact = (pair, i) =>
@@ -168,7 +168,7 @@ try {
   }
   console.log();
   if (process.env.LABELLED) await group(saferoom, process.env.LABELLED);
-  else console.log("Grouping accuracy was not measured: set LABELLED to a folder of labelled logs.");
+  else console.log("To measure grouping accuracy, set LABELLED to a folder of labelled logs.");
 } finally {
   await saferoom.stop();
 }

@@ -45,8 +45,10 @@ for (const server of servers) {
       const lines = [
         `{"level":40,"time":1772373900123,"name":"web","msg":"slow","id":1,"id":2}`,
         `{"level":"warn","ts":1772373900.123456,"logger":"web","msg":"slow","id":2}`,
-        `{"level":"warning","time":"2026-03-01T15:05:00.123+01:00","app":"web","msg":"slow","id":2}`,
-        `{"asctime":"2026-03-01 14:05:00,123","levelname":"WARNING","name":"web","message":"slow","id":2}`,
+        `{"level":"warning","time":"2026-03-01T15:05:00.123+01:00","app":"web",` +
+          `"msg":"slow","id":2}`,
+        `{"asctime":"2026-03-01 14:05:00,123","levelname":"WARNING","name":"web",` +
+          `"message":"slow","id":2}`,
         `{"created":1772373900.123,"levelno":30,"name":"web","msg":"slow","id":2,"exc_info":null}`,
         `{"Timestamp":"${moment}","Level":"Warning ","Source":" web ","Message":"slow","id":2}`,
       ];
@@ -81,7 +83,8 @@ for (const server of servers) {
         assert.match(rejected[3].detail, /timestamp.*01\/02\/2026/);
       }
       const [python] = await stored(`{"msg": "is \\"NaN\\"", "a": NaN, "b": [-Infinity]}`);
-      assert.deepEqual([python.message, python.context], ['is "NaN"', { a: "NaN", b: ["-Infinity"] }]);
+      assert.equal(python.message, 'is "NaN"');
+      assert.deepEqual(python.context, { a: "NaN", b: ["-Infinity"] });
       const latin1 = Buffer.from(`{"msg":"caf\xe9 \\u0000"}`, "latin1");
       assert.deepEqual(messages(await stored(latin1)), ["caf\uFFFD \uFFFD"]);
     });
@@ -132,8 +135,8 @@ for (const server of servers) {
         headers: { Cookie: "hunter2x" },
       });
       assert.equal(error.message, "message at postgres://app:[redacted]@db/shop");
-      const files = ["saferoom.db", "saferoom.db-wal"];
-      const disk = Buffer.concat(files.map((f) => readFileSync(path.join(saferoom.data, "store", f))));
+      const store = path.join(saferoom.data, "store/saferoom.db");
+      const disk = Buffer.concat([readFileSync(store), readFileSync(`${store}-wal`)]);
       assert.ok(disk.includes("postgres://app:"));
       assert.ok(!disk.includes("hunter2x"));
     });
@@ -193,29 +196,33 @@ for (const server of servers) {
     });
 
     it("lists groups with their counts and trends", async () => {
-      const at = (hour, msg, more) => ({ msg, source: "trend", time: `2026-01-09 ${hour}:30`, ...more });
+      const at = (hour, msg, fingerprint) =>
+        ({ msg, fingerprint, source: "trend", time: `2026-01-09 ${hour}:30` });
       await post([
         ...[at("00", "lost 1 job"), at("02", "lost 20 jobs"), at("02", "lost 3 jobs")],
-        ...[at("01", "one thing", { fingerprint: "f" }), at("03", "else", { fingerprint: ["f"] })],
+        ...[at("01", "one thing", "f"), at("03", "else", ["f"])],
       ]);
       const list = (query) => api.ok("GET", `/error-groups?source=trend&${query}`);
       const first = await list("from=2026-01-09&to=2026-01-09T23:59:59Z&limit=1");
       const [lost] = first.groups;
-      assert.deepEqual([lost.title, lost.count, lost.trend.step_seconds], ["lost <*> job", 3, 3600]);
+      assert.deepEqual([lost.title, lost.count], ["lost <*> job", 3]);
+      assert.equal(lost.trend.step_seconds, 3600);
       assert.deepEqual(lost.trend.counts, [1, 0, 2, ...many(21, () => 0)]);
       const second = await list(`limit=1&cursor=${first.next_cursor}`);
       assert.deepEqual([second.groups[0].count, second.next_cursor], [2, null]);
       assert.equal((await list("sort=last_seen")).groups[0].grouped_by, "fingerprint");
       assert.deepEqual((await list("q=else")).groups[0].id, second.groups[0].id);
       assert.equal((await list("q=else")).groups.length, 1);
-      assert.equal((await api.ok("GET", `/error-groups/${lost.id}?from=2026-01-09T01:00Z`)).count, 2);
+      const later = await api.ok("GET", `/error-groups/${lost.id}?from=2026-01-09T01:00Z`);
+      assert.deepEqual([later.count, later.total], [2, 3]);
     });
 
     it("mines one template from senders that race", async () => {
       const names = "ann bob cy dora eve finn gus hal ida jo kim lou".split(" ");
       await Promise.all(names.map((name) => post({ msg: `No user ${name} here`, source: "race" })));
       const { groups } = await api.ok("GET", "/error-groups?source=race");
-      assert.deepEqual(groups.map((group) => [group.title, group.count]), [["No user <*> here", 12]]);
+      const found = groups.map(({ title, count }) => [title, count]);
+      assert.deepEqual(found, [["No user <*> here", 12]]);
     });
 
     it("lets an ingest key only write, and an operator key only read", async () => {
@@ -245,13 +252,15 @@ for (const server of servers) {
 
 it("the worker trims a flood and spares the rest", async (t) => {
   const data = await makeFolder();
-  const start = () => startSaferoom({ server: servers.at(-1), data, settings: { "errors.max_rows": 50 } });
+  const start = () =>
+    startSaferoom({ server: servers.at(-1), data, settings: { "errors.max_rows": 50 } });
   let saferoom = await start();
   t.after(async () => {
     await saferoom.stop();
     rmSync(data, { recursive: true });
   });
-  await saferoom.api.ok("POST", "/errors", [{ msg: "rare" }, ...many(900, () => ({ msg: "flood" }))]);
+  const flood = many(900, () => ({ msg: "flood" }));
+  await saferoom.api.ok("POST", "/errors", [{ msg: "rare" }, ...flood]);
   await saferoom.stop();
   saferoom = await start();
   await until(async () => (await listErrors(saferoom.api)).length === 50);

@@ -58,7 +58,7 @@ for (const server of servers) {
       assert.doesNotMatch(JSON.stringify(first), /hunter2x/);
     });
 
-    it("takes the key from the header or the envelope, and stores a resent event once", async () => {
+    it("finds the key in the header or envelope, and stores a resent event once", async () => {
       const event = { message: "again", release: "resent" };
       const auth = { "x-sentry-auth": `Sentry sentry_version=7, sentry_key=${key}, x=y` };
       const replies = [
@@ -71,7 +71,8 @@ for (const server of servers) {
 
     it("splits a group by a fingerprint that extends the default", async () => {
       const groups = [];
-      for (const [message, ...more] of [["up"], ["down"], ["up", "eu"], ["down", "eu"], ["up", "eu"]]) {
+      const cases = [["up"], ["down"], ["up", "eu"], ["down", "eu"], ["up", "eu"]];
+      for (const [message, ...more] of cases) {
         const { json } = await post(envelope({ message, fingerprint: ["{{ default }}", ...more] }));
         groups.push((await saferoom.api.ok("GET", `/errors/${json.ids[0]}`)).group_id);
       }

@@ -1,11 +1,3 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-#include <string.h>
-
 #include "core/errors/groups.h"
 #include "core/errors/shape.h"
 #include "core/errors/templates.h"
@@ -159,17 +151,16 @@ static void a_widened_template_still_covers_both_shapes(void **state)
     static const char *const words[] = {"user",   "ann",    "bob",   "(cy)", "7",   "for",
                                         "failed", "...",    "items", "item", "a=b", "'",
                                         "é:",     "fooBar", "<*>",   "\n"};
-    unsigned seed = 5;
     int joined = 0;
 
     for (int round = 0; round < 5000; round++) {
         const char *messages[2] = {"", ""};
 
-        for (int i = rand_r(&seed) % 7; i >= 0; i--) {
-            const char *word = words[(size_t)rand_r(&seed) % COUNT(words)];
+        for (size_t i = random_below(7) + 1; i; i--) {
+            const char *word = words[random_below(COUNT(words))];
 
             messages[0] = CONCAT(*state, messages[0], word, " ");
-            word = rand_r(&seed) % 4 ? word : words[(size_t)rand_r(&seed) % COUNT(words)];
+            word = random_below(4) ? word : words[random_below(COUNT(words))];
             messages[1] = CONCAT(*state, messages[1], word, " ");
         }
 

@@ -1,10 +1,4 @@
 /* Times, counts and retention. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <inttypes.h>
 
 #include "core/errors/groups.h"
@@ -73,10 +67,8 @@ static void every_spelling_of_a_time_gives_the_same_moment(void **state)
 
 static void a_formatted_time_reads_back(void **state)
 {
-    unsigned seed = 3;
-
     for (int round = 0; round < 2000; round++) {
-        int64_t time = (int64_t)rand_r(&seed) * 4093 % LATEST_TIME;
+        int64_t time = (int64_t)random_below(INT32_MAX) * 4093 % LATEST_TIME;
         int64_t read = -1;
 
         assert_true(time_parse(clock_format(*state, time), &read));
@@ -85,28 +77,27 @@ static void a_formatted_time_reads_back(void **state)
 }
 
 /* Near the moment at every scale, from milliseconds to days. */
-static int64_t random_time(unsigned *seed)
+static int64_t random_time(void)
 {
-    int64_t reach = INT64_C(1) << (rand_r(seed) % 29 + 1);
+    int64_t reach = INT64_C(1) << (random_below(29) + 1);
 
-    return MOMENT + rand_r(seed) % reach - reach / 2;
+    return MOMENT + (int64_t)random_below((size_t)reach) - reach / 2;
 }
 
 static void counts_are_exact_in_any_window(void **state)
 {
     struct buffer lines = {.ctx = *state};
     int64_t times[3000];
-    unsigned seed = 7;
 
     for (size_t i = 0; i < COUNT(times); i++) {
-        times[i] = random_time(&seed);
+        times[i] = random_time();
         buffer_add_format(
             &lines, "{\"msg\":\"x\",\"fingerprint\":%zu,\"env\":\"e%zu\",\"time\":%" PRId64 "}\n",
             i % 70, i % 2, times[i]);
     }
     ingest(*state, lines.data);
     for (int round = 0; round < 300; round++) {
-        struct error_filter filter = {.window = {random_time(&seed), random_time(&seed)},
+        struct error_filter filter = {.window = {random_time(), random_time()},
                                       .environment = round % 2 ? "e0" : NULL};
         struct tallies tallies = counts_read(*state, &filter);
         int64_t expected = 0;
@@ -135,16 +126,16 @@ static size_t found(struct scope *scope, const char *words)
     struct errors errors;
 
     filter.words = words;
-    succeeds(error_list(scope, &filter, &(struct page){.limit = INT32_MAX}, &errors));
+    assert_succeeds(error_list(scope, &filter, &(struct page){.limit = INT32_MAX}, &errors));
     return errors.count;
 }
 
 static void sweep(struct scope *scope, int64_t max_rows, int64_t now)
 {
-    ((struct config *)talloc_parent(scope))->errors_max_rows = max_rows;
+    ((struct config *)scope->config)->errors_max_rows = max_rows;
     for (bool more = true; more;) {
         scope->now = now;
-        succeeds(retention_sweep(scope, &more));
+        assert_succeeds(retention_sweep(scope, &more));
     }
 }
 

@@ -1,11 +1,4 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "core/diagnosis/evidence.h"
 #include "core/diagnosis/redact.h"
@@ -49,8 +42,8 @@ static int stage_incident(void **state)
                       "\"stack\":\"TypeError: x", stack.data, "\""),
                1, 0, 1);
 
-    succeeds(evidence_resolve(scope, &(struct subject_order){.error_id = id_format(scope, *chosen)},
-                              &subject));
+    assert_succeeds(evidence_resolve(
+        scope, &(struct subject_order){.error_id = id_format(scope, *chosen)}, &subject));
     return 0;
 }
 
@@ -59,7 +52,7 @@ static const struct json *run(struct scope *scope, const char *tool, const char 
 {
     const struct json *result = NULL;
 
-    succeeds(evidence_run(scope, &subject, tool, parsed(scope, arguments), budget, &result));
+    assert_succeeds(evidence_run(scope, &subject, tool, parsed(scope, arguments), budget, &result));
     return result;
 }
 
@@ -88,9 +81,9 @@ static void a_subject_resolves_to_its_window(void **state)
 
     assert_int_equal(subject.from, MOMENT - 15 * MINUTE_MS);
     assert_int_equal(subject.to, MOMENT + 15 * MINUTE_MS);
-    succeeds(evidence_resolve(*state, &by_group, &other));
+    assert_succeeds(evidence_resolve(*state, &by_group, &other));
     assert_memory_equal(&other, &subject, sizeof(subject));
-    succeeds(evidence_resolve(*state, &day, &other));
+    assert_succeeds(evidence_resolve(*state, &day, &other));
     day.to = "2026-03-02T00:00:01Z";
     assert_string_equal(evidence_resolve(*state, &day, &other)->code, "invalid_window");
     day.to = NULL;
@@ -101,7 +94,7 @@ static void the_opening_holds_the_chosen_error_and_a_flood_takes_one_row(void **
 {
     const struct json *material;
 
-    succeeds(evidence_opening(*state, &subject, 8000, &material));
+    assert_succeeds(evidence_opening(*state, &subject, 8000, &material));
     assert_string_equal(json_get_text(json_get(material, "chosen_error"), "id"),
                         id_format(*state, subject.error_id));
     assert_string_equal(
@@ -157,7 +150,7 @@ static void every_result_fits_its_budget_and_is_in_the_form_for_a_model(void **s
             if (tool->name)
                 result = run(*state, tool->name, tool == evidence_tools ? by_id : "{}", budget);
             else
-                succeeds(evidence_opening(*state, &subject, budget, &result));
+                assert_succeeds(evidence_opening(*state, &subject, budget, &result));
 
             struct bytes text = json_encode(*state, result);
 

@@ -1,16 +1,7 @@
 /* Keys are written in two parts, so that scanners of repositories do not take them for real. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-#include <stdlib.h>
-#include <string.h>
-
+#include "core/diagnosis/redact.h"
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
-#include "core/diagnosis/redact.h"
 #include "sql/store.h"
 #include "tests/unit/errors_fixture.h"
 
@@ -188,17 +179,16 @@ static void redacting_again_changes_nothing(void **state)
     static const char *const glue[] = {"",  " ",  "\n", "\"",     "\\",
                                        "=", ": ", "@",  "a@b.io", "10.0.0.1"};
     struct scope *scope = *state;
-    unsigned seed = 11;
 
     for (int round = 0; round < 3000; round++) {
         struct buffer text = {.ctx = scope};
 
         for (int part = 0; part < 4; part++) {
-            const char *sample = secrets[(size_t)rand_r(&seed) % COUNT(secrets)][rand_r(&seed) % 2];
+            const char *sample = secrets[random_below(COUNT(secrets))][random_below(2)];
             size_t length = strlen(sample);
 
-            buffer_add(&text, sample, rand_r(&seed) % 2 ? length : (size_t)rand_r(&seed) % length);
-            buffer_add_text(&text, glue[(size_t)rand_r(&seed) % COUNT(glue)]);
+            buffer_add(&text, sample, random_below(2) ? length : random_below(length));
+            buffer_add_text(&text, glue[random_below(COUNT(glue))]);
         }
 
         const char *stored = redact_text(scope, text.data);
