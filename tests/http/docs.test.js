@@ -34,7 +34,8 @@ function readRoutes() {
   const source = read("handlers/api/routes.c").replace(/#include "(.*\.routes)"/g, (_, file) =>
     read(file),
   );
-  const defines = [...(source + read("core/pool.h")).matchAll(/^#define (\w+) (.*)/gm)];
+  const headers = source.match(/(?<=#include ").*\.h/g).map(read);
+  const defines = [...[source, ...headers].join("\n").matchAll(/^#define (\w+) (.*)/gm)];
   const expand = (words) =>
     words.replace(/"([^"]*)"|(\w+)|\s/g, (_, text, macro) =>
       macro ? expand(defines.find(([, name]) => name === macro)[2]) : (text ?? ""),

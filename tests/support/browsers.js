@@ -2,6 +2,10 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 
 import puppeteer from "puppeteer-core";
+import { FirefoxLauncher } from "puppeteer-core/internal/node/FirefoxLauncher.js";
+
+// Puppeteer would overrule the preference that gives each site a process, as stock Firefox does.
+FirefoxLauncher.getPreferences = (preferences) => preferences;
 
 export const browsers = (process.env.SAFEROOM_BROWSERS ?? "chromium,firefox").split(",");
 
@@ -46,7 +50,6 @@ function launchFirefox({ prefs = {}, ...options }) {
     browser: "firefox",
     executablePath: findProgram("firefox-esr", "firefox"),
     extraPrefsFirefox: {
-      // Puppeteer's own profile would put every site in one process.
       "fission.webContentIsolationStrategy": 1,
       "media.peerconnection.ice.loopback": true,
       "network.dns.forceResolve": "127.0.0.1",
