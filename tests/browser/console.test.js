@@ -152,6 +152,24 @@ inEachBrowser((rig, browserName) => {
     ]);
   });
 
+  test("an error in a CDN's library is placed at the project's call", async () => {
+    rig.cdn.files = { "lib.js": 'function fail() { throw new Error("inside"); }' };
+    const url = `${rig.cdn.origin}/lib.js`;
+    const [error] = await (await show(pageWith("fail();", script(url)))).entries();
+    assert.equal(placeOf(error), "index.html:2:1");
+    assert.ok(error.text.startsWith(`Uncaught Error: inside\n    at fail (${url}:1:25)`));
+  });
+
+  test("a script without CORS gives its error, or why that is hidden", async () => {
+    rig.cdn.files = { "lib.js": 'throw new Error("inside");' };
+    const code = `const script = document.createElement("script");
+      script.src = "${rig.cdn.origin}/lib.js";
+      script.removeAttribute("crossorigin");
+      document.body.append(script);`;
+    const tab = await show(pageWith(code));
+    await tab.entry(/^Uncaught (Error: inside|error .* without CORS.* crossorigin)/);
+  });
+
   test("no line shows the link's token", async () => {
     const tab = await show({
       "index.html": moduleScript("a.js"),
@@ -194,7 +212,7 @@ inEachBrowser((rig, browserName) => {
         "index.html": pageWith(`const worker = new Worker("w.js", { type: "${type}" });
           worker.onmessage = ({ data }) => console.log("heard", data);`),
         "w.js": `console.warn("%d working", 1, new Map([[1, 2]]));
-postMessage("hello");
+console.count("laps"); postMessage("hello");
 setTimeout(() => Promise.reject(new Error("rejected")));
 setTimeout(() => { throw new RangeError("thrown"); });`,
       });
@@ -208,6 +226,7 @@ setTimeout(() => { throw new RangeError("thrown"); });`,
       assert.equal(placeOf(thrown), "w.js:4:26");
       assert.match(thrown.text, /\n {4}at w\.js:4:26$/);
       const texts = await textsOf(tab);
+      assert.ok(texts.includes("laps: 1"));
       assert.deepEqual(texts.filter((text) => text.startsWith("heard")), ["heard hello"]);
       assert.equal(texts.filter((text) => text.includes("thrown")).length, 1);
     });

@@ -1,13 +1,12 @@
 /** Carries a worker's console calls and errors to the page, where they are put into words. */
-import { format, formatTable } from "./format.js";
-import { addLine } from "./lanes.js";
-import { positionOf } from "./stack.js";
+import { ConsoleCalls } from "./console-calls.js";
 
 /** Runs in the worker, from its source text, so it can use nothing else of this file. */
 function prelude() {
+  const CALLS_PER_SECOND = 1000;
   const post = self.postMessage.bind(self);
   let second = 0;
-  let sent = 0;
+  let calls = { errors: 0, others: 0 };
 
   /** @param {unknown} value */
   function portable(value) {
@@ -18,27 +17,32 @@ function prelude() {
     }
   }
 
-  /** @type {(method: string, values: unknown[], findsPlace?: boolean) => void} */
-  function tell(method, values, findsPlace = true) {
-    const now = Math.floor(Date.now() / 1000);
-    sent = now === second ? sent + 1 : 0;
-    second = now;
-    if (sent === 1000) [method, values] = ["warn", ["A worker logs too fast: lines were dropped."]];
-    if (sent > (method === "error" ? 1100 : 1000)) return;
-    const stack = findsPlace ? new Error().stack : undefined;
+  /** @type {(method: string, values: unknown[], origin?: any) => void} */
+  function tell(method, values, origin = new Error()) {
     // Firefox leaves an error's stack out of its clone.
     const stacks = values.map((value) => value instanceof Error && value.stack);
-    post({ saferoomConsole: { method, values: values.map(portable), stack, stacks } });
+    const call = { method, stack: String(origin?.stack), stacks, now: performance.now() };
+    post({ saferoomConsole: { ...call, values: values.map(portable) } });
   }
 
-  for (const method of /** @type {const} */ (["log", "info", "debug", "warn", "error", "table"])) {
-    console[method] = (...values) => tell(method, values);
+  /** @type {typeof tell} */
+  function tellUnlessFlooded(method, values, origin) {
+    const now = Math.floor(Date.now() / 1000);
+    if (now !== second) [second, calls] = [now, { errors: 0, others: 0 }];
+    const count = ++calls[method === "error" || method === "thrown" ? "errors" : "others"];
+    if (count < CALLS_PER_SECOND) tell(method, values, origin);
+    if (count === CALLS_PER_SECOND) tell("warn", ["A worker logs too fast: lines were dropped."]);
   }
-  console.assert = (holds, ...values) => holds || tell("error", ["Assertion failed:", ...values]);
+
+  for (const method of Object.keys(console)) {
+    Reflect.set(console, method, (/** @type {unknown[]} */ ...values) => {
+      if (method !== "assert" || !values[0]) tellUnlessFlooded(method, values);
+    });
+  }
   self.addEventListener("unhandledrejection", ({ reason }) => {
-    tell("error", ["Uncaught (in promise)", reason], false);
+    tellUnlessFlooded("error", ["Uncaught (in promise)", reason], reason ?? null);
   });
-  self.addEventListener("error", ({ error }) => tell("thrown", [error], false));
+  self.addEventListener("error", ({ error }) => tellUnlessFlooded("thrown", [error]));
 }
 
 /** One line of JavaScript to run first in a worker. */
@@ -62,19 +66,20 @@ export function workerErrorFor(message) {
  * @param {Worker} worker
  */
 export function watchWorker(worker) {
+  /** @type {{method: string, values: any[], stack: string, stacks: unknown[], now: number}} */
+  let call;
+  const { methods } = new ConsoleCalls({
+    stack: () => Object.assign(new Error(), { stack: call.stack }),
+    now: () => call.now,
+  });
   worker.addEventListener("message", (event) => {
     if (!event.data?.saferoomConsole) return;
     event.stopImmediatePropagation();
-    const { method, values, stack, stacks } = event.data.saferoomConsole;
-    for (const [index, each] of stacks.entries()) {
-      if (each) Reflect.set(Object(values[index]), "stack", each);
+    call = event.data.saferoomConsole;
+    for (const [index, stack] of call.stacks.entries()) {
+      if (stack) Reflect.set(Object(call.values[index]), "stack", stack);
     }
-    if (method === "thrown") return void ([lastThrown] = values);
-    addLine({
-      level: method === "table" ? "log" : method,
-      values,
-      toText: method === "table" ? formatTable : format,
-      find: () => positionOf(stack ? Object.assign(new Error(), { stack }) : values.at(-1)),
-    });
+    if (call.method === "thrown") [lastThrown] = call.values;
+    else methods[call.method]?.(...call.values);
   });
 }
