@@ -83,6 +83,8 @@ static const struct problem *write_config(const void *ctx, const struct options 
     struct texts settings = text_split(ctx, usual, " ");
     struct bytes text;
 
+    if (access(USUAL_BROWSER, X_OK) == 0)
+        APPEND(ctx, settings.items, settings.count, "browser.enabled=true");
     for (size_t i = 0; i < options->settings.count; i++)
         APPEND(ctx, settings.items, settings.count, options->settings.items[i]);
     TRY(vhosts_check_path(ctx, folder));

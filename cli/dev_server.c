@@ -104,7 +104,8 @@ static const struct problem *write_server_config(const void *ctx, const struct c
              rows_of(ctx, "address", server->ipv6 ? "127.0.0.1 [::1]" : "127.0.0.1"));
     JSON_SET(values, "max_fds", raise_descriptor_limit());
     JSON_SET(values, "module_dir", APACHE_MODULES);
-    JSON_SET(values, "modules", rows_of(ctx, "name", "mpm_event authz_core alias headers fcgid"));
+    JSON_SET(values, "modules",
+             rows_of(ctx, "name", "mpm_event authz_core alias headers lua fcgid"));
 
     const char *template = CONCAT(ctx, "conf/", server->kind, "-dev.conf.in");
 
@@ -136,6 +137,13 @@ const struct problem *dev_server_start(const void *ctx, const struct config *con
         (const char *[]){"PATH=/usr/bin:/bin", CONCAT(ctx, "TMPDIR=", run), NULL}, &server->pid);
 }
 
+/* Apache files a child's crash under "notice" too. */
+static bool is_routine(const char *line)
+{
+    return (strstr(line, ":notice]") && !strstr(line, "exit signal")) ||
+           strstr(line, ") server st");
+}
+
 void dev_server_show_log(const struct dev_server *server)
 {
     void *ctx = must(talloc_new(NULL));
@@ -145,7 +153,7 @@ void dev_server_show_log(const struct dev_server *server)
         struct texts lines = text_split(ctx, news.data, "\n");
 
         for (size_t i = 0; i < lines.count; i++)
-            if (!strstr(lines.items[i], ":notice]") && !strstr(lines.items[i], ") server st"))
+            if (!is_routine(lines.items[i]))
                 fprintf(stderr, "%s\n", text_printable(ctx, lines.items[i]));
     }
     talloc_free(ctx);

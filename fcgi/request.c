@@ -151,8 +151,7 @@ const struct problem *request_read_body(struct request *req, int64_t limit, cons
                            "The body is larger than %s, which is %s. Send less at once.",
                            limit_name, text_of_size(req->scope, limit));
     if (FCGX_GetError(req->fcgi->in) || (int64_t)body.length < declared)
-        return problem_new(req->scope, PROBLEM_INVALID, "body_cut_off",
-                           "The body ended early, so nothing was written. Send it again.");
+        return refusal_cut_off(req->scope);
     req->body = buffer_bytes(&body);
     return NULL;
 }

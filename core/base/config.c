@@ -28,7 +28,9 @@ const char *config_default_path(void)
 
 int64_t config_largest_body(const struct config *config)
 {
-    return config->file_size > config->batch_size ? config->file_size : config->batch_size;
+    int64_t files = config->file_size > config->batch_size ? config->file_size : config->batch_size;
+
+    return files > config->errors_body_size ? files : config->errors_body_size;
 }
 
 static const struct problem *check_bounds(const struct config *config)
@@ -36,7 +38,7 @@ static const struct problem *check_bounds(const struct config *config)
     const char *fault = NULL;
 
     if (config_largest_body(config) > LARGEST_BODY)
-        fault = "limits.file_size and limits.batch_size can be 120 MiB at most.";
+        fault = "limits.file_size, limits.batch_size and errors.body_size can be 120 MiB at most.";
     else if (config->link_ttl > config->link_max_ttl)
         fault = "links.default_ttl is longer than links.max_ttl. Lower it.";
     else if (config->server_processes > LARGEST_POOL || config->server_threads > LARGEST_POOL)
@@ -125,33 +127,66 @@ static const struct problem *parse(const void *ctx, const char *text, const char
     return problem;
 }
 
-/* Empties the comment lines, each of which libconfuse 3.3 would count as three lines. */
-static const char *without_comments(const void *ctx, const char *text)
+/* The length of the quoted string at `text`, which may span lines. */
+static size_t quoted_length(const char *text)
+{
+    size_t length = 1;
+
+    while (text[length] && text[length] != *text)
+        length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+    return length + (text[length] != '\0');
+}
+
+/* What a word processor or a web page puts in, and libconfuse would take for part of a value. */
+static const char *lookalike_at(const char *text)
+{
+    if (text_starts_with(text, "“") || text_starts_with(text, "‘") || text_starts_with(text, "„"))
+        return "a curly quote. Use a straight one";
+    if (text_starts_with(text, "\u00A0"))
+        return "a no-break space. Use a plain one";
+    if (text[0] == '\r' && text[1] && text[1] != '\n')
+        return "a carriage return with no line feed. Save the file with Unix or Windows line ends";
+    return text_starts_with(text, "/*") ? "a /* comment. Start each of its lines with # instead"
+                                        : NULL;
+}
+
+/* Drops the comments, each of which libconfuse 3.3 would count as three lines. */
+static const struct problem *tidy(const void *ctx, const char *text, const char **tidied)
 {
     struct buffer kept = {.ctx = ctx};
+    int line = 1;
 
-    while (*text) {
-        size_t length = strcspn(text, "\n");
+    for (const char *at = text; *at;) {
+        bool starts_word = at == text || strchr(" \t\n=,{}'\"", at[-1]);
+        bool comment = *at == '#' || (starts_word && text_starts_with(at, "//"));
+        size_t length = strchr("'\"", *at) ? quoted_length(at) : 1;
 
-        if (text[strspn(text, " \t")] != '#')
-            buffer_add(&kept, text, length);
-        buffer_add_text(&kept, "\n");
-        text += length + (text[length] == '\n');
+        if (lookalike_at(at) && (starts_word || *at != '/'))
+            return problem_new(ctx, PROBLEM_INVALID, "invalid_setting", "line %d has %s.", line,
+                               lookalike_at(at));
+        if (comment)
+            length = strcspn(at, "\r\n");
+        else
+            buffer_add(&kept, at, length);
+        for (; length; length--)
+            line += *at++ == '\n';
     }
-    return buffer_text(&kept);
+    *tidied = buffer_text(&kept);
+    return NULL;
 }
 
 const struct problem *config_load(const void *ctx, const char *path, const struct config **config)
 {
     const char **values = NEW_ARRAY(ctx, const char *, setting_count);
+    const char *tidied = NULL;
     struct bytes text;
 
     TRY(disk_read(ctx, path, &text));
     if (strlen(text.data) != text.length)
         return problem_new(ctx, PROBLEM_INVALID, "invalid_setting",
                            "%s holds NUL bytes. Save it as UTF-8.", path);
-    TRY(problem_at(ctx, path,
-                   parse(ctx, without_comments(ctx, text.data + utf8_bom_length(text)), values)));
+    TRY(problem_at(ctx, path, tidy(ctx, text.data + utf8_bom_length(text), &tidied)));
+    TRY(problem_at(ctx, path, parse(ctx, tidied, values)));
     return problem_at(ctx, path, build(ctx, path, values, config));
 }
 

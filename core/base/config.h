@@ -8,6 +8,8 @@
 #include "core/base/problem.h"
 #include "core/base/text.h"
 
+#define USUAL_BROWSER "/usr/lib/chromium/chromium"
+
 #define SETTING_TEXT const char *
 #define SETTING_PATH const char * /* absolute, or empty */
 #define SETTING_TEXTS struct texts

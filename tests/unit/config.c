@@ -55,6 +55,11 @@ static void a_fault_is_named_with_its_line_or_setting(void **state)
 {
     static const char *const cases[][2] = {
         {ORIGINS "# one\n# two\nlimits.filesize = 1\n", "line 5: no such option 'limits.filesize'"},
+        {ORIGINS "data_dir = 'a#b' # one\ndata_dir = c // two\nfile_size = 1\n", "line 5: no such"},
+        {ORIGINS "/* open\nlimits.file_size = 1\n", "line 3 has a /* comment"},
+        {ORIGINS "data_dir = “/a”", "line 3 has a curly quote"},
+        {ORIGINS "data_dir\u00A0= '/a'", "line 3 has a no-break space"},
+        {"# Ours\rapp_origin = 'https://a.example'\r", "line 1 has a carriage return"},
         {ORIGINS "limits.file_size: 1\n", "line 3"},
         {ORIGINS "limits.file_size = '1,5 MiB'", "limits.file_size: \"1,5 MiB\" is not a size"},
         {ORIGINS "limits.file_size = -1", "not a size"},
