@@ -3,6 +3,7 @@ import { asApiError } from "./api.js";
 import { randomId } from "./id.js";
 import { Lease } from "./lease.js";
 import { Log } from "./log.js";
+import { processEnded } from "./recovery.js";
 import { Reporter } from "./reporter.js";
 import { Sandbox } from "./sandbox.js";
 import { after, backOff, painted, sleep, within } from "./time.js";
@@ -195,6 +196,7 @@ export class Preview {
     const origin = viewer().preview_origin;
     const { token } = api;
     const link = await api.post("/links", { port: this.port, rev: load.rev, origin }, signal);
+    await processEnded();
     if (signal.aborted) return;
     load.lease = new Lease(api, link, signal, () => load === this.#latest && this.#restart());
     if (token !== api.token) load.lease.renew();
@@ -202,6 +204,7 @@ export class Preview {
       url: link.url,
       title: `Preview of sandbox:${this.port}`,
       party: this,
+      onTrial: this.#suspended,
       start: () => {
         after(SHOW_UNLOADED_MS, signal, () => this.#shown || this.#show(load));
         return { type: "start", place: places.get(this.#address) };

@@ -1,10 +1,9 @@
 /** Deciding which of the previews in a hung process is at fault, and bringing the others back. */
 import { sleep } from "./time.js";
 
-const FIRST_TRIAL_MS = 750;
-
-/** Time for other tabs to clear their frames and say so, and for a hung process to end. */
-export const GATHER_MS = 200;
+const FIRST_TRIAL_MS = 500;
+// Chromium gives a removed frame 500 ms for its pagehide handlers before it ends the process.
+const PROCESS_END_MS = 700;
 
 /** The key of a run_js call that takes the blame for any hang that it is part of. */
 export const RUN_KEY = "run_js";
@@ -33,6 +32,17 @@ export const RUN_KEY = "run_js";
 let lastTurn = Promise.resolve();
 /** @type {WeakMap<Party, {version?: number, trials: number}>} */
 const records = new WeakMap();
+let processEnd = Promise.resolve();
+
+/** Notes that the frames of a hung process have just been removed. */
+export function expectProcessEnd() {
+  processEnd = sleep(PROCESS_END_MS);
+}
+
+/** Settles once a new frame would not join a hung process that is on its way out. */
+export function processEnded() {
+  return processEnd;
+}
 
 /**
  * Runs `task` after those before it, in this tab and the site's others. Trials and run_js calls
@@ -71,7 +81,7 @@ async function holdTrials(suspects) {
     if ((await party.tryAlone?.(trialMs(party, ranMs))) !== false) continue;
     // Its hang is an incident of its own, which now has charge of it.
     suspects.delete(party);
-    return sleep(GATHER_MS);
+    return;
   }
 }
 

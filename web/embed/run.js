@@ -2,7 +2,7 @@
 import { MAX_ENTRIES_AT_ONCE } from "../protocol.js";
 import { randomId } from "./id.js";
 import { Log } from "./log.js";
-import { GATHER_MS, inTurn, RUN_KEY } from "./recovery.js";
+import { inTurn, processEnded, RUN_KEY } from "./recovery.js";
 import { Sandbox } from "./sandbox.js";
 import { after, sleep, within } from "./time.js";
 import { clearOut } from "./watchdog.js";
@@ -23,8 +23,6 @@ const LINES = MAX_ENTRIES_AT_ONCE - 2;
 
 /** One attempt at a claim. It is a party to the watchdog. */
 class Attempt {
-  suspended = false;
-
   #timeoutMs;
   #life;
   #sandbox;
@@ -49,6 +47,7 @@ class Attempt {
       url: claim.url,
       title: "run_js",
       party: this,
+      onTrial: false,
       start: () => ({ type: "start", code: claim.code }),
       onMessage: (message) => this.#hear(message),
       onRefused: () => this.#finish("error", "The preview site could not be loaded."),
@@ -59,7 +58,6 @@ class Attempt {
   }
 
   suspend() {
-    this.suspended = true;
     this.#life.abort();
   }
 
@@ -107,18 +105,18 @@ class Attempt {
 }
 
 /**
- * Ends once the sandbox is gone, and its process too if that had hung. The result may come later.
+ * Ends once the sandbox is gone. The result may come later.
  * @param {Claim} claim
  * @param {Surroundings} around
  * @param {Settle} settle
  */
 async function run(claim, around, settle) {
+  await processEnded();
   if (around.signal.aborted) return settle();
   const life = within(around.signal);
-  const attempt = new Attempt(claim, around.stage, life, settle);
+  new Attempt(claim, around.stage, life, settle);
   await sleep(Infinity, life.signal);
   if (around.signal.aborted) settle();
-  else if (attempt.suspended) await sleep(GATHER_MS);
 }
 
 /**

@@ -14,6 +14,7 @@ const ANSWER_POLL_MS = 20;
  * @property {string} url the relay's
  * @property {string} title
  * @property {import("./recovery.js").Party} party whose sandbox it is
+ * @property {boolean} onTrial whether it is being run alone, after a hang
  * @property {() => ToRelay} start gives the first message
  * @property {(message: FromRelay) => void} onMessage
  * @property {() => void} onRefused the frame holds something other than the relay
@@ -32,6 +33,7 @@ export class Sandbox {
   #pinged = 0;
   #answered = 0;
   #pingsInDoubt = 0;
+  #overdue = false;
   #silentSince = 0;
 
   /**
@@ -56,6 +58,7 @@ export class Sandbox {
     this.frame.addEventListener("load", () => {
       after(HELLO_AFTER_LOAD_MS, this.signal, () => this.connected || order.onRefused());
     });
+    addEventListener("securitypolicyviolation", (event) => this.#onViolation(event), { signal });
     this.signal.addEventListener("abort", () => {
       this.#port?.close();
       this.frame.remove();
@@ -80,9 +83,12 @@ export class Sandbox {
     return this.#silentSince - this.#startedAt;
   }
 
-  /** Whether another's frame, now gone, may have left a loop running in this one's process. */
+  /**
+   * Whether its silence may be none of its doing: its page has not been able to begin, or another's
+   * frame may have left a loop running in its process.
+   */
   get inDoubt() {
-    return this.#answered < this.#pingsInDoubt;
+    return !this.#order.onTrial && (this.#overdue || this.#answered < this.#pingsInDoubt);
   }
 
   /** Puts it in doubt until it answers a later ping. */
@@ -116,6 +122,16 @@ export class Sandbox {
     while (this.missed && !this.signal.aborted) await sleep(ANSWER_POLL_MS);
   }
 
+  /**
+   * Firefox fires no load event for a frame that the page's CSP has blocked.
+   * @param {SecurityPolicyViolationEvent} event
+   */
+  #onViolation({ effectiveDirective, disposition, blockedURI }) {
+    const blocked = effectiveDirective === "frame-src" && disposition === "enforce";
+    const ours = blockedURI && this.frame.src.startsWith(blockedURI);
+    if (blocked && ours && !this.connected) this.#order.onRefused();
+  }
+
   /** @param {MessageEvent} event */
   #greet({ source, origin, data, ports: [port] }) {
     if (source !== this.frame.contentWindow || origin !== new URL(this.#order.url).origin) return;
@@ -131,12 +147,10 @@ export class Sandbox {
 
   /** @param {FromRelay} message */
   #hear(message) {
-    if (message.type === "pong") {
-      this.#answered = this.#pinged;
-      this.running = !message.waiting;
-      return;
-    }
-    if (message.type === "loaded") this.running = true;
-    this.#order.onMessage(message);
+    const isPong = message.type === "pong";
+    this.running = !(isPong && message.waiting);
+    this.#overdue = isPong && Boolean(message.overdue);
+    if (!isPong) this.#order.onMessage(message);
+    else if (!this.#overdue) this.#answered = this.#pinged;
   }
 }

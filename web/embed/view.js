@@ -81,7 +81,7 @@ export class View {
       frame.inert = frame !== selected?.frame;
     }
     this.#renderNotice(reason);
-    this.#console.render(selected?.log, isHost);
+    this.#console.render(selected?.entry ? selected.log : undefined, isHost);
   }
 
   /** @param {Picture["reason"]} reason */

@@ -5,13 +5,15 @@
  * It counts missed pings and never the time between them, so a tab that was throttled, frozen or
  * asleep has missed one at most.
  */
-import { GATHER_MS, recover } from "./recovery.js";
+import { expectProcessEnd, recover } from "./recovery.js";
 import { sleep } from "./time.js";
 
 const PING_MS = 250;
 const MISSES_OF_A_HANG = 12;
 // Once one sandbox has hung, any that has kept a ping waiting this long is in the same process.
 const CAUGHT_MS = 750;
+// Time for other tabs to clear their frames and say so.
+const GATHER_MS = 200;
 
 /**
  * @typedef {import("./sandbox.js").Sandbox} Sandbox
@@ -89,6 +91,7 @@ export function clearOut(elsewhere = []) {
   for (const { party } of waiting) if (!suspects.has(party)) bystanders.add(party);
   if (here.length) tabs.postMessage({ silent: here });
   for (const { party } of [...silent, ...waiting]) party.suspend();
+  expectProcessEnd();
 }
 
 tabs.onmessage = (/** @type {MessageEvent<TabNews>} */ { data }) => {

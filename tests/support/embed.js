@@ -1,0 +1,357 @@
+// A site that embeds <saferoom-preview>, and a person's view of the element in it.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import http from "node:http";
+import path from "node:path";
+import { after, before, describe, test } from "node:test";
+
+import { FirefoxLauncher } from "puppeteer-core/internal/node/FirefoxLauncher.js";
+
+import { browsers, launchBrowser } from "./browsers.js";
+import { listen } from "./http.js";
+import { newProject, servers, startSaferoom, top } from "./saferoom.js";
+import { until } from "./wait.js";
+
+// Puppeteer overrules the preference that gives each site a process, as stock Firefox does, and a
+// preview's loop would then freeze the page around it.
+FirefoxLauncher.getPreferences = (preferences) => preferences;
+
+const manual = readFileSync(path.join(top, "docs/embedding.md"), "utf8");
+const documentedPolicy = /```csp\n(.*?)\n```/s.exec(manual)[1].replaceAll("\n", " ");
+
+/** In an app's page, lets `Pane.inApp` run code there. */
+const REMOTE = `<script>
+addEventListener("message", async ({ data, source }) => {
+  if (!data.run) return;
+  const value = await Promise.resolve(data.run).then((code) => (0, eval)(code)).catch(String);
+  source.postMessage({ id: data.id, value }, "*");
+});
+</script>`.replaceAll("\n", "");
+
+/** A page that takes `Pane.inApp`. `body` starts on line 2. */
+export const html = (body) => `<!doctype html><meta charset="utf-8">${REMOTE}\n${body}`;
+
+/** The files of an app of one page. */
+export const app = (heading, script = "") => ({
+  "index.html": html(`<h1>${heading}</h1><script>${script}</script>`),
+});
+
+export const HEADING = 'document.querySelector("h1").textContent';
+
+/**
+ * Declares `suite` once for each browser. They run side by side, against one site. It is given a
+ * Rig, which is ready by the time its tests run. `rig.slowTest(home, title, body)` declares a test
+ * that runs only in the browser `home`, unless SAFEROOM_ALL is set.
+ */
+export function inEachBrowser(title, siteOptions, suite) {
+  describe(title, { concurrency: true }, () => {
+    let site;
+    before(async () => (site = await startSite(siteOptions)));
+    after(() => site.stop());
+    for (const name of browsers) {
+      describe(name, { concurrency: 1 }, () => {
+        const rig = new Rig();
+        before(async () => Object.assign(rig, { site, browser: await launchBrowser(name) }));
+        after(() => rig.browser.close());
+        const declares = (home) => process.env.SAFEROOM_ALL || browsers.length < 2 || home === name;
+        rig.name = name;
+        rig.slowTest = (home, ...rest) => declares(home) && test(...rest);
+        suite(rig);
+      });
+    }
+  });
+}
+
+/** A `site` and a `browser`. */
+export class Rig {
+  constructor(site, browser) {
+    Object.assign(this, { site, browser });
+  }
+
+  get saferoom() {
+    return this.site.saferoom;
+  }
+
+  project() {
+    return this.site.project();
+  }
+
+  open(t, options) {
+    return this.site.open(t, this.browser, options);
+  }
+
+  /** Serves `files` in a new project, and waits until a new page shows them. */
+  async show(t, files, attributes, options) {
+    const project = this.project();
+    await project.serve(files);
+    const embedder = await this.open(t, options);
+    const pane = await embedder.mount(project, attributes);
+    await pane.reaches("ready", 1);
+    return { project, embedder, pane };
+  }
+}
+
+/** Starts Saferoom, and a trusted site whose pages have the CSP that the manual gives. */
+export async function startSite({ server = servers.at(-1), settings } = {}) {
+  const web = await listen((request, response) => {
+    const { policy, markup } = Object.fromEntries(new URL(request.url, "http://x").searchParams);
+    response.setHeader("content-type", "text/html; charset=utf-8");
+    if (policy) response.setHeader("content-security-policy", policy);
+    response.end(`<!doctype html><meta name="viewport" content="width=device-width">${markup}`);
+  });
+  const trusted_origins = `http://localhost:${web.port},http://127.0.0.1:${web.port}`;
+  const saferoom = await startSaferoom({ server, settings: { trusted_origins, ...settings } });
+  return {
+    saferoom,
+    project: () => new Project(saferoom, newProject()),
+    stop: () => Promise.all([web.close(), saferoom.stop()]),
+
+    /**
+     * Opens a page in a window of its own, or with `tab` in the current one. It closes after the
+     * test `t`, which fails if the page broke its CSP or threw.
+     */
+    async open(t, browser, options = {}) {
+      const { host = "localhost", api = saferoom.app_origin, markup = "", tab } = options;
+      const policy = documentedPolicy
+        .replaceAll("https://app.example.com", api)
+        .replace("https://example-preview.net", options.frames ?? saferoom.preview_origin);
+      const script = `<script type="module" src="${api}/static/saferoom.js"></script>`;
+      const query = new URLSearchParams({ policy, markup: script + markup });
+      const page = await browser.newPage(tab ? {} : { type: "window" });
+      await page.evaluateOnNewDocument(observe);
+      await page.goto(`http://${host}:${web.port}/?${query}`);
+      t.after(async () => {
+        if (page.isClosed()) return;
+        const faults = await page.evaluate(() => window.faults);
+        await page.close();
+        assert.deepEqual(faults, []);
+      });
+      return new Embedder(page, api);
+    },
+  };
+}
+
+/** Runs in the embedder's page, and notes what the tests ask about. */
+function observe() {
+  if (window !== top) return;
+  const [faults, fired, warnings] = [[], [], []];
+  Object.assign(window, { faults, fired, warnings });
+  console.warn = (text) => warnings.push(text);
+  addEventListener("error", (event) => faults.push(event.message));
+  addEventListener("unhandledrejection", (event) => faults.push(String(event.reason)));
+  addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI }) => {
+    if (!blockedURI.endsWith("/favicon.ico")) faults.push(effectiveDirective);
+  });
+  for (const type of ["saferoom-token-expiring", "saferoom-send-to-agent"]) {
+    addEventListener(type, ({ detail }) => fired.push({ type, detail }));
+  }
+}
+
+/** A project, as its agent works on it. */
+class Project {
+  constructor(saferoom, name) {
+    this.api = saferoom.api;
+    this.name = name;
+  }
+
+  call(method, route, body) {
+    return this.api.ok(method, `/projects/${this.name}${route}`, body);
+  }
+
+  /** Writes `files` in the port's own folder, and gives the rev that this makes, if any. */
+  async write(files, port = 5173) {
+    const inFolder = Object.entries(files).map(([name, text]) => [`${port}/${name}`, text]);
+    const { previews } = await this.api.write(this.name, Object.fromEntries(inFolder));
+    return previews?.[0]?.rev;
+  }
+
+  async serve(files, port = 5173, options = { wait_ms: 0 }) {
+    await this.write(files, port);
+    return this.call("PUT", `/ports/${port}`, { dir: String(port), ...options });
+  }
+
+  token(role = "host", ttl = 600) {
+    return this.call("POST", "/viewer-tokens", { role, ttl });
+  }
+
+  async state(port = 5173) {
+    return (await this.call("GET", `/ports/${port}`)).state;
+  }
+
+  async logs(port = 5173) {
+    return (await this.call("GET", `/ports/${port}/logs`)).entries;
+  }
+
+  /** Waits until the agent can read an entry with this text, and gives it. */
+  hears(text, port = 5173) {
+    const find = async () => (await this.logs(port)).find((entry) => entry.text.includes(text));
+    return until(find, { what: `"${text}" in the logs of ${port}` });
+  }
+}
+
+class Embedder {
+  #panes = 0;
+
+  constructor(page, api) {
+    this.page = page;
+    this.api = api;
+  }
+
+  /** Adds an element, with a new host token unless `attributes` has a token. */
+  async mount(project, attributes = {}) {
+    const id = `pane-${++this.#panes}`;
+    const token = attributes.token ?? (await project.token()).token;
+    await this.page.evaluate(
+      (all) => {
+        const element = document.createElement("saferoom-preview");
+        for (const [name, value] of Object.entries(all)) element.setAttribute(name, value);
+        const states = (element.states = []);
+        new MutationObserver((changes) => {
+          states.push(...changes.slice(1).map(({ oldValue }) => oldValue), element.state);
+        }).observe(element, { attributeFilter: ["state"], attributeOldValue: true });
+        element.style.height = "280px";
+        document.body.append(element);
+      },
+      { id, api: this.api, project: project.name, token, ...attributes },
+    );
+    return this.find(`#${id}`);
+  }
+
+  async find(selector) {
+    return new Pane(await this.page.$(selector));
+  }
+
+  /** The details of the element's events of this type. */
+  async fired(type) {
+    const all = await this.page.evaluate(() => window.fired);
+    return all.filter((event) => event.type === type).map(({ detail }) => detail);
+  }
+
+  /** Moves the page's clock, as a suspended machine finds it on waking. The server's stays. */
+  skip(seconds) {
+    return this.page.evaluate((ms) => {
+      const now = Date.now;
+      Date.now = () => now() + ms;
+    }, seconds * 1000);
+  }
+
+  /** Gives the CSP violations and errors so far, which then do not fail the test. */
+  takeFaults() {
+    return this.page.evaluate(() => window.faults.splice(0));
+  }
+}
+
+class Pane {
+  constructor(handle) {
+    this.handle = handle;
+  }
+
+  evaluate(action, ...args) {
+    return this.handle.evaluate(action, ...args);
+  }
+
+  set(name, value) {
+    return this.evaluate((element, ...pair) => element.setAttribute(...pair), name, value);
+  }
+
+  /** Waits for these `state` and, if given, `rev` attributes. */
+  async reaches(state, rev) {
+    const check = async () => {
+      const now = await this.evaluate((e) => [e.getAttribute("state"), e.getAttribute("rev")]);
+      const said = `It is ${now}: ${await this.text(".notice")}`;
+      assert.ok(now[0] === state && (rev === undefined || now[1] === String(rev)), said);
+      return true;
+    };
+    await until(check, { what: `${state} ${rev ?? ""}` });
+  }
+
+  /** Every `state` that it has had. */
+  states() {
+    return this.evaluate((element) => element.states);
+  }
+
+  /** The text of each visible match in the element. */
+  texts(selector) {
+    return this.evaluate(
+      (element, selector) =>
+        [...element.shadowRoot.querySelectorAll(selector)]
+          .filter((match) => match.checkVisibility())
+          .map((match) => match.innerText.replace(/\s+/g, " ").trim()),
+      selector,
+    );
+  }
+
+  async text(selector) {
+    return (await this.texts(selector)).join("\n");
+  }
+
+  /** Waits until the matches have exactly these texts. */
+  async shows(selector, expected) {
+    const check = async () => !assert.deepEqual(await this.texts(selector), expected);
+    await until(check, { what: `${selector} to be ${expected}` });
+  }
+
+  /** Clicks, with the mouse, the control whose text starts with `label`. */
+  async press(label) {
+    const control = await this.handle.evaluateHandle(
+      (element, label) =>
+        [...element.shadowRoot.querySelectorAll("button, a")].find(
+          (match) => match.checkVisibility() && match.textContent.startsWith(label),
+        ),
+      label,
+    );
+    await control.click();
+  }
+
+  /** The URLs of its frames. */
+  frames() {
+    return this.evaluate((e) => [...e.shadowRoot.querySelectorAll("iframe")].map(({ src }) => src));
+  }
+
+  /** Evaluates `code` in the app that is on show, or in that of `port`. */
+  inApp(code, port) {
+    const selector = port ? `iframe[title$=":${port}"]` : "iframe:not([inert])";
+    return this.evaluate(
+      (element, selector, run) =>
+        new Promise((resolve, reject) => {
+          const id = Math.random();
+          addEventListener("message", ({ data }) => data?.id === id && resolve(data.value));
+          setTimeout(() => reject(new Error(`The app did not answer: ${run}`)), 10_000);
+          element.shadowRoot.querySelector(selector).contentWindow[0].postMessage({ id, run }, "*");
+        }),
+      selector,
+      code,
+    );
+  }
+}
+
+/**
+ * A way to the API that a test can watch and break. Gives {origin, calls, cut}, and
+ * `intercept`, which may be set to answer a request itself by returning true.
+ */
+export async function startProxy(t, saferoom) {
+  const { host, port } = new URL(saferoom.app_origin);
+  const target = `http://127.0.0.1:${port}`;
+  const proxy = { calls: [], intercept: undefined };
+  const web = await listen(async (request, response) => {
+    const { method, url } = request;
+    if (method !== "OPTIONS") {
+      proxy.calls.push(`${method} ${url.replace(/^\/api\/v1\/projects\/[^/]+/, "")}`);
+      response.setHeader("access-control-allow-origin", request.headers.origin ?? "*");
+      if (await proxy.intercept?.(request, response)) return;
+    }
+    const headers = { ...request.headers, host };
+    const onward = http.request(target + url, { method, headers, agent: false });
+    onward.on("response", (reply) => {
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers));
+    });
+    onward.on("error", () => response.destroy());
+    response.on("close", () => onward.destroy());
+    request.pipe(onward);
+  });
+  t.after(web.close);
+  return Object.assign(proxy, {
+    origin: `http://localhost:${web.port}`,
+    cut: () => web.server.closeAllConnections(),
+  });
+}
