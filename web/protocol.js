@@ -72,6 +72,17 @@
  */
 
 /**
+ * What a shell is sent, on a second port of its hello, and the port that it keeps for the runtime.
+ * @typedef {object} BuildOrder
+ * @property {string} builder code, with the runtime in it
+ * @property {string} indexedDb code
+ * @property {Rev["files"]} files
+ * @property {string} root
+ * @property {string} url the real URL that the page would have been loaded from
+ * @property {MessagePort} port
+ */
+
+/**
  * @typedef {{type: "scroll", place: Place}
  *   | {type: "run", code: string}
  *   | {type: "ping", id: number}} ToRuntime
@@ -80,11 +91,13 @@
 /**
  * `size` is the room that the page needs, with the size of the frame when it was measured.
  * `leaving` means that the document is going, and `opening` that it goes to a file of the rev.
+ * In the tab, a page cannot go anywhere itself, and asks with `visit`.
  * @typedef {{type: "entry", entry: Entry}
  *   | {type: "loaded"}
  *   | {type: "place", place: Place}
  *   | {type: "size", needed: Size, frame: Size}
  *   | {type: "opening", page: string}
+ *   | {type: "visit", route: string}
  *   | {type: "leaving"}
  *   | {type: "pong", id: number}
  *   | {type: "ran", status: "ok" | "error"}} FromRuntime
@@ -97,6 +110,9 @@ export const ROUTE_FRAGMENT = "#saferoom-route=";
 
 export const MAX_TEXT_LENGTH = 1000;
 export const MAX_ENTRIES_AT_ONCE = 200;
+
+/** From a link's root. An encoded route may follow as its query. */
+export const SHELL_PATH = ".saferoom/shell.html";
 
 /** Stands for a link's root where there is no preview site. Nothing is ever fetched from it. */
 export const IN_TAB_ROOT = "https://preview.invalid/c/in-tab/";

@@ -25,10 +25,10 @@ const char *policy_in_tab(const void *ctx, const struct config *config);
 /* POLICY_CONNECTIONS for a port. */
 const char *policy_app_connections(const void *ctx, const struct config *config);
 
-/* Our page around a preview. Its frame can only ever hold, and it can only fetch, addresses under
- * `content_root`. */
+/* Our page around a preview. Its frame can only ever hold addresses under `content_root`, and it
+ * can fetch only those and our scripts. */
 const char *policy_relay(const void *ctx, const struct config *config, const char *content_root,
-                         const char *nonce);
+                         const char *scripts_root, const char *nonce);
 
 /* Our pages that only say something, such as that a link has expired. */
 const char *policy_notice(const void *ctx, const struct config *config);

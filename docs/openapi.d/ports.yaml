@@ -406,12 +406,15 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [ role, expires_at, preview_origin, warning ]
+                required: [ role, expires_at, preview_origin, warning, in_tab_policy ]
                 properties:
                   role: { type: string, enum: [ host, guest ] }
                   expires_at: { type: [ string, "null" ] }
                   preview_origin: { type: [ string, "null" ] }
                   warning: { type: [ string, "null" ] }
+                  in_tab_policy:
+                    type: string
+                    description: The CSP of a preview that runs in the tab, and of a download.
         default: { $ref: "#/components/responses/Problem" }
   /api/v1/projects/{project}/ports/{port}/content:
     parameters:

@@ -161,3 +161,18 @@ const struct problem *content_get_indexeddb(struct request *req, struct response
     return respond_bytes(res, 200, "text/javascript",
                          bytes_of(prepare_bundle(req->scope, "indexeddb")));
 }
+
+/* The page that a device builds a rev's document in, from files that it holds. */
+const struct problem *content_get_shell(struct request *req, struct response *res)
+{
+    struct visit visit;
+
+    TRY(preview_visit(req, &visit));
+    if (!is_for(req, "iframe"))
+        return problem_new(req->scope, PROBLEM_NOT_FOUND, "not_found",
+                           "This page only works inside a preview.");
+    confine(req, res, &visit);
+    return respond_bytes(
+        res, 200, "text/html; charset=utf-8",
+        bytes_of(CONCAT(req->scope, "<script>", asset_get("bundles/shell.js").data, "</script>")));
+}

@@ -1,5 +1,6 @@
 #include "handlers/preview/program.h"
 
+#include "core/base/assets.h"
 #include "core/base/escape.h"
 #include "core/base/sites.h"
 #include "core/base/template.h"
@@ -15,10 +16,12 @@ static handler cut_short, warm;
 /* clang-format off */
 static const struct route routes[] = {
     {"GET", CONTENT_ROOT ".saferoom/indexeddb.js", 0, BODY_NONE, content_get_indexeddb},
+    {"GET", CONTENT_ROOT ".saferoom/shell.html",   0, BODY_NONE, content_get_shell},
     {"GET", CONTENT_ROOT "{path...}",              0, BODY_NONE, content_get},
     {"GET", LINK_RELAY_PREFIX "{token}/{path...}", 0, BODY_NONE, relay_get},
     {"GET", LINK_CONTENT_PREFIX "{rest...}",       0, BODY_NONE, cut_short},
     {"GET", LINK_RELAY_PREFIX "{rest...}",         0, BODY_NONE, cut_short},
+    {"GET", RELAY_SCRIPTS "{name}",                0, BODY_NONE, relay_get_script},
     {"GET", POOL_WARM_PATH,                        0, BODY_NONE, warm},
     {0},
 };
@@ -65,9 +68,13 @@ struct bytes preview_notice(const void *ctx, const char *heading, const char *de
 
 static void start_reply(struct request *req, struct response *res)
 {
-    (void)req;
+    bool is_versioned =
+        text_starts_with(req->path, RELAY_SCRIPTS) && text_equal(req->query, assets_version);
+
     /* A CDN in front must not outlive a revocation. */
-    response_header(res, "Cache-Control", "private, no-cache, no-transform");
+    response_header(res, "Cache-Control",
+                    is_versioned ? "private, max-age=31536000, immutable, no-transform"
+                                 : "private, no-cache, no-transform");
     response_header(res, "X-Content-Type-Options", "nosniff");
     response_header(res, "Referrer-Policy", "no-referrer");
 }

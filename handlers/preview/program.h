@@ -6,7 +6,11 @@
 
 extern const struct program preview_program;
 
-handler relay_get, content_get, content_get_indexeddb, content_preflight;
+/* Our own scripts, which are the same for every link. */
+#define RELAY_SCRIPTS "/static/"
+
+handler relay_get, relay_get_script;
+handler content_get, content_get_indexeddb, content_get_shell, content_preflight;
 
 /* Adds the CORS headers that let a sandboxed page read the reply. */
 void content_allow_reading(struct response *res);

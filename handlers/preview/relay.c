@@ -3,23 +3,14 @@
 #include "core/base/crypto.h"
 #include "core/base/escape.h"
 #include "core/base/template.h"
-#include "core/paths.h"
 #include "core/preview/policy.h"
+#include "core/preview/span.h"
+#include "fcgi/deliver.h"
 #include "handlers/preview/program.h"
 
 enum {
     NONCE_BYTES = 16
 };
-
-/* A plain server shows an index.html at its folder's address, and routers expect that. */
-static const char *route_of(const void *ctx, const char *page, bool is_port)
-{
-    const char *name = path_base_name(page);
-
-    if (is_port && text_equal(name, "index.html"))
-        page = text_copy(ctx, page, (size_t)(name - page));
-    return CONCAT(ctx, "/", url_encode_path(ctx, page));
-}
 
 const struct problem *relay_get(struct request *req, struct response *res)
 {
@@ -37,13 +28,25 @@ const struct problem *relay_get(struct request *req, struct response *res)
     JSON_SET(values, "nonce", nonce);
     JSON_SET(values, "root", root);
     JSON_SET(values, "is_port", visit.is_port);
-    JSON_SET(values, "route", route_of(scope, page, visit.is_port));
-    JSON_SET(values, "script", asset_get("bundles/relay.js"));
+    JSON_SET(values, "version", (const char *)assets_version);
     response_header(res, "Content-Security-Policy",
-                    policy_relay(scope, scope->config, root, nonce));
+                    policy_relay(scope, scope->config, root,
+                                 CONCAT(scope, preview_origin(req), RELAY_SCRIPTS), nonce));
     response_header(res, "Cross-Origin-Opener-Policy", "same-origin");
     response_header(res, "Permissions-Policy", POLICY_PERMISSIONS);
     response_header(res, "X-Robots-Tag", "noindex");
     return respond_bytes(res, 200, "text/html; charset=utf-8",
                          template_render(scope, "web/relay/relay.html", values, html_escape));
+}
+
+const struct problem *relay_get_script(struct request *req, struct response *res)
+{
+    const char *name = request_param(req, "name");
+
+    if (!span_is(bytes_of(name), "relay.js builder.js indexeddb.js") ||
+        !asset_find(CONCAT(req->scope, "bundles/", name)))
+        return problem_new(req->scope, PROBLEM_NOT_FOUND, "not_found", "There is no such script.");
+    response_header(res, "Content-Security-Policy", POLICY_INERT);
+    return deliver_asset(req, res, "text/javascript; charset=utf-8",
+                         asset_get(CONCAT(req->scope, "bundles/", name)));
 }

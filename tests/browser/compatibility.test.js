@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
 
-import { inEachBrowser } from "../support/rig.js";
+import { inEachBrowser, WAYS } from "../support/rig.js";
 import { cases, cdnFiles } from "./cases/index.js";
 
 inEachBrowser((rig) => {
@@ -15,18 +15,25 @@ inEachBrowser((rig) => {
       ]),
     );
 
+  async function embedded(way, app) {
+    const tab = await rig.show(way, filesOf(app), { entry: app.entry });
+    assert.deepEqual(await rig.result().catch(() => tab.messages()), app.result);
+    await tab.message("loaded");
+    const problems = (await tab.entries()).filter(({ level }) => /warn|error/.test(level));
+    assert.equal(problems.length > 0, Boolean(app.problems), JSON.stringify(problems));
+  }
+
   const deliveries = {
     async "from a plain server"(app) {
       await rig.openPlain(filesOf(app), app.entry);
       assert.deepEqual(await rig.result(), app.result);
     },
 
-    async embedded(app) {
-      const tab = await rig.embed(await rig.serve(filesOf(app), { entry: app.entry }));
+    ...Object.fromEntries(WAYS.map((way) => [`embedded by ${way}`, (app) => embedded(way, app)])),
+
+    async "as a download"(app) {
+      await rig.openDownload(filesOf(app), app.entry);
       assert.deepEqual(await rig.result(), app.result);
-      await tab.message("loaded");
-      const problems = (await tab.entries()).filter(({ level }) => /warn|error/.test(level));
-      assert.equal(problems.length > 0, Boolean(app.problems), JSON.stringify(problems));
     },
 
     async "in a tab of its own"(app) {
@@ -36,6 +43,7 @@ inEachBrowser((rig) => {
   };
 
   for (const [name, check] of Object.entries(deliveries)) {
+    if (process.env.WAY && !name.match(process.env.WAY)) continue;
     describe(name, () => cases.forEach((app) => it(app.name, () => check(app))));
   }
 });

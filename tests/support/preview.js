@@ -1,13 +1,28 @@
+import { readFile } from "node:fs/promises";
+import path from "node:path";
+
 import { listen } from "./http.js";
+import { top } from "./saferoom.js";
 import { until } from "./wait.js";
 
 /** An empty page on loopback. Gives {origin, close}; start Saferoom with it in trusted_origins. */
 export async function startTrustedPage() {
-  const site = await listen((request, response) => {
+  const site = await listen(async (request, response) => {
+    if (["/web/in-tab/pages.js", "/web/protocol.js"].includes(request.url)) {
+      response.setHeader("content-type", "text/javascript");
+      return response.end(await readFile(path.join(top, request.url)));
+    }
     response.setHeader("content-type", "text/html");
     response.end('<!doctype html><link rel="icon" href="data:,"><body style="margin:0">');
   });
   return { origin: `http://localhost:${site.port}`, close: site.close };
+}
+
+/** Runs in the trusted page, and leaves a Rev in `window.rev`. */
+function holdRev(entry, encoded) {
+  const decode = (text) => Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0));
+  const files = new Map(encoded.map(([name, text]) => [name, decode(text)]));
+  window.rev = entry ? { entry, files } : undefined;
 }
 
 /** Runs in the trusted page, and does there what the embed element does. */
@@ -18,9 +33,9 @@ function frameRelay(url, start, { width, height }) {
     if (source !== frame.contentWindow || data?.saferoom !== "hello") return;
     window.relay = port;
     port.onmessage = (event) => messages.push(event.data);
-    port.postMessage({ type: "start", ...start });
+    port.postMessage({ type: "start", ...start, rev: window.rev });
   };
-  frame.sandbox = "allow-scripts allow-same-origin";
+  frame.sandbox = url.startsWith("blob:") ? "allow-scripts" : "allow-scripts allow-same-origin";
   frame.style = `display:block;border:0;width:${width}px;height:${height}px`;
   frame.src = `${url}#embed`;
   window.results = [];
@@ -40,8 +55,17 @@ export class PreviewTab {
     this.page = page;
   }
 
-  /** Frames a link's `url`, in place of any other. Does not wait for it. */
-  start(url, { place, code, width = 800, height = 600 } = {}) {
+  hold(files, entry = "index.html") {
+    const encode = ([name, content]) => [name, Buffer.from(content).toString("base64")];
+    return this.page.evaluate(holdRev, files ? entry : "", Object.entries(files ?? {}).map(encode));
+  }
+
+  /**
+   * Frames a link's `url`, in place of any other. Does not wait for it. With `files`, which are
+   * {path: string or Buffer}, the relay builds its pages from them.
+   */
+  async start(url, { place, code, files, entry, width = 800, height = 600 } = {}) {
+    await this.hold(files, entry);
     return this.page.evaluate(frameRelay, url, { place, code }, { width, height });
   }
 
@@ -88,7 +112,7 @@ export class PreviewTab {
 
   async #until(what, condition) {
     try {
-      return await until(condition, { what, timeout: 4000 });
+      return await until(condition, { what, timeout: 5000 });
     } catch (error) {
       error.message += `\nThe relay sent: ${JSON.stringify(await this.messages()).slice(0, 4000)}`;
       throw error;

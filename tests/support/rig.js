@@ -1,11 +1,16 @@
+import { rm, writeFile } from "node:fs/promises";
+import path from "node:path";
 import { after, before, describe } from "node:test";
 
 import { browsers, launchBrowser } from "./browsers.js";
 import { startPlainServer } from "./plain-server.js";
 import { openProject } from "./ports.js";
 import { PreviewTab, startTrustedPage } from "./preview.js";
-import { servers, startSaferoom } from "./saferoom.js";
+import { makeFolder, servers, startSaferoom } from "./saferoom.js";
 import { until } from "./wait.js";
+
+/** The ways in which the embed element shows a port. */
+export const WAYS = ["url", "sync", "tab"];
 
 /** A browser with Saferoom, a plain server and a stand-in for a CDN to show apps from. */
 class Rig {
@@ -29,6 +34,7 @@ class Rig {
     await this.browser?.close();
     await Promise.all([this.trusted, this.plain, this.cdn].map((site) => site?.close()));
     await this.saferoom?.stop();
+    if (this.downloads) await rm(this.downloads, { recursive: true });
   }
 
   /** Gives a link to a new port, with its `project`. */
@@ -46,10 +52,44 @@ class Rig {
 
   /** Starts a link in the trusted page, as the embed element would, and gives the PreviewTab. */
   async embed({ url }, options) {
-    const tab = new PreviewTab(this.page);
-    if (this.page.url() !== `${this.trusted.origin}/`) await this.page.goto(this.trusted.origin);
+    const tab = await this.#trustedTab();
     await tab.start(url, options);
     return tab;
+  }
+
+  /** Embeds an app in one of WAYS. The tab has the `project`, if a server takes part. */
+  async show(way, files, { entry, include, ...options } = {}) {
+    if (way === "tab") {
+      const url = await this.#make("inTabPage", (blob) => URL.createObjectURL(blob));
+      return this.embed({ url }, { ...options, files, entry });
+    }
+    const link = await this.serve(files, { entry, include });
+    const tab = await this.embed(link, { ...options, ...(way === "sync" && { files, entry }) });
+    return Object.assign(tab, { project: link.project, link });
+  }
+
+  /** Saves an app's download, and opens it from disk. */
+  async openDownload(files, entry) {
+    await (await this.#trustedTab()).hold(files, entry);
+    const file = path.join((this.downloads ??= await makeFolder()), "app.html");
+    await writeFile(file, await this.#make("downloadPage", (blob) => blob.text()));
+    await this.page.goto(`file://${file}`, { waitUntil: "domcontentloaded" });
+  }
+
+  async #trustedTab() {
+    if (this.page.url() !== `${this.trusted.origin}/`) await this.page.goto(this.trusted.origin);
+    return new PreviewTab(this.page);
+  }
+
+  /** Calls a function of web/in-tab/pages.js in the trusted page, and `use` on its Blob. */
+  async #make(name, use) {
+    const { api, app_origin } = this.saferoom;
+    this.session ??= await (await openProject(api, { a: "" })).ok("POST", "/viewer-session", {});
+    const given = [app_origin, this.session.in_tab_policy].map((text) => JSON.stringify(text));
+    await this.#trustedTab();
+    return this.page.evaluate(
+      `import("/web/in-tab/pages.js").then((pages) => pages.${name}(${given}, window.rev)).then(${use})`,
+    );
   }
 
   /** Opens a URL in the tab itself. Does not wait for a page, which may be quick to leave. */
@@ -66,7 +106,7 @@ class Rig {
   }
 
   /** Waits for the nth value that an app has given to done(). */
-  async result(nth = 1, timeout = 8000) {
+  async result(nth = 1, timeout = 4000) {
     const read = () => this.page.evaluate((index) => window.results[index], nth - 1);
     return JSON.parse(await until(read, { what: `result ${nth}`, every: 10, timeout }));
   }

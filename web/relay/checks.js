@@ -20,6 +20,9 @@ const isOffset = (value) => typeof value === "number" && Math.abs(value) <= MAX_
 const isText = (value, limit) =>
   typeof value === "string" && value.length <= limit && !/\p{Surrogate}/u.test(value);
 
+/** @param {any} route */
+export const isRoute = (route) => isText(route, MAX_ROUTE_LENGTH) && route.startsWith("/");
+
 /** @param {any} path */
 export const isPath = (path) => isText(path, MAX_PATH_LENGTH) && !path.split("/").includes("..");
 
@@ -64,7 +67,7 @@ function checkPane(pane) {
  */
 export function checkPlace(place) {
   const { page, route, x, y } = place ?? {};
-  if (!isPath(page) || !isText(route, MAX_ROUTE_LENGTH) || !route.startsWith("/")) return undefined;
+  if (!isPath(page) || !isRoute(route)) return undefined;
   const pane = checkPane(place.pane);
   return isOffset(x) && isOffset(y) ? { page, route, x, y, ...(pane && { pane }) } : undefined;
 }

@@ -1,7 +1,7 @@
 /** Our page around a preview. It reports to the embed element, or minds the app by itself. */
 import { checkPlace } from "./checks.js";
 import { Outbox } from "./outbox.js";
-import { entryPlace, isEmbedded, root, lookUp } from "./rev.js";
+import { entryPlace, holdRev, isEmbedded, lookUp, root } from "./rev.js";
 import { mapEntry } from "./source-maps.js";
 import { Stage } from "./stage.js";
 
@@ -17,14 +17,15 @@ let stage;
 /** @param {unknown} given */
 async function startingPlace(given) {
   const place = checkPlace(given);
-  if (!place) return entryPlace;
-  const isGone = place.page !== entryPlace.page && (await lookUp(place.page)).status === 404;
-  return isGone ? entryPlace : place;
+  if (!place) return entryPlace();
+  const isGone = place.page !== entryPlace().page && (await lookUp(place.page)).status === 404;
+  return isGone ? entryPlace() : place;
 }
 
 /** @param {import("../protocol.js").ToRelay} message */
 async function receive(message) {
   if (message.type === "start") {
+    await holdRev(message.rev);
     const place = await startingPlace(message.place);
     stage ??= new Stage(outbox, place, message.code);
   } else if (stage) {

@@ -1,41 +1,100 @@
-/** The relay's link, and the URLs of places in it. */
+/** The relay's link or files, and the URLs of places in them. */
 import { filePath, realUrl } from "../addresses.js";
-import { ROUTE_FRAGMENT } from "../protocol.js";
+import { IN_TAB_ROOT, ROUTE_FRAGMENT } from "../protocol.js";
 
 /** @typedef {import("../protocol.js").Place} Place */
+/** @typedef {import("../protocol.js").Rev} Rev */
 
 const given = /** @type {Record<string, string>} */ (document.body.dataset);
 
 export const { root } = given;
+export const { origin } = new URL(root);
 export const isPort = "port" in given;
+export const isInTab = root === IN_TAB_ROOT;
 export const isEmbedded = location.hash === "#embed" && parent !== window;
 
-/** @type {Place} */
-export const entryPlace = {
-  page: given.page,
-  route: given.route + location.search + (isEmbedded ? "" : location.hash),
-  x: 0,
-  y: 0,
-};
+/** @type {{packed?: {entry: string, files: [string, string][]}, builder: string, indexedDb: string}} */
+const kit = JSON.parse(document.getElementById("kit")?.textContent ?? "{}");
 
-/** @param {string} route */
-export const pageAt = (route) => filePath(location.origin + route, root);
+/** @type {Rev | undefined} */
+let held;
 
-/** @param {string} page */
-const urlOfPage = (page) => root + page.split("/").map(encodeURIComponent).join("/");
-
-/** @param {Place} place */
-export function urlOfPlace({ page, route }) {
-  if (pageAt(route) === page) return realUrl(location.origin + route, root);
-  return urlOfPage(page) + ROUTE_FRAGMENT + encodeURIComponent(route);
+/** @param {string} name */
+async function fetchBundle(name) {
+  const response = await fetch(`/static/${name}.js?${given.version}`);
+  if (!response.ok) throw new Error(response.statusText);
+  return response.text();
 }
 
 /**
- * What the server says of a file. The status is 0 if it cannot be reached.
+ * Has pages built from these files, or from those of a download. If the builder cannot be had, they
+ * are loaded by URL.
+ * @param {Rev | undefined} rev
+ */
+export async function holdRev(rev = unpack()) {
+  try {
+    if (rev && !isInTab) {
+      [kit.builder, kit.indexedDb] = await Promise.all(["builder", "indexeddb"].map(fetchBundle));
+    }
+    held = rev;
+  } catch {}
+}
+
+/** @returns {Rev | undefined} */
+function unpack() {
+  /** @param {string} text */
+  const decode = (text) => Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0));
+  const { entry = "", files } = kit.packed ?? {};
+  return files && { entry, files: new Map(files.map(([path, text]) => [path, decode(text)])) };
+}
+
+export const isBuilt = () => held !== undefined;
+
+/** @param {string} page */
+const encodePath = (page) => page.split("/").map(encodeURIComponent).join("/");
+
+/** @returns {Place} */
+export function entryPlace() {
+  const page = given.page ?? held?.entry;
+  // A plain server shows an index.html at its folder's address, and routers expect that.
+  const path = isPort ? page.replace(/(^|\/)index\.html$/, "$1") : page;
+  const route = `/${encodePath(path)}${location.search}${isEmbedded ? "" : location.hash}`;
+  return { page, route, x: 0, y: 0 };
+}
+
+/** @param {string} route */
+export const pageAt = (route) => filePath(origin + route, root);
+
+/** @param {Place} place */
+export function urlOfPlace({ page, route }) {
+  if (pageAt(route) === page) return realUrl(origin + route, root);
+  return root + encodePath(page) + ROUTE_FRAGMENT + encodeURIComponent(route);
+}
+
+/** @param {Place} place */
+export function buildOrder(place) {
+  const { builder, indexedDb } = kit;
+  return { builder, indexedDb, files: held?.files, root, url: urlOfPlace(place) };
+}
+
+/**
+ * Like fetch(), but from the files that are held if it can be.
+ * @param {string} url real
+ * @param {RequestInit} options
+ */
+export async function fetchOwn(url, options) {
+  const bytes = held?.files.get(filePath(url, root) ?? "");
+  if (bytes) return new Response(bytes);
+  return isInTab ? new Response(null, { status: 404 }) : fetch(url, options);
+}
+
+/**
+ * What is known of a file. The status is 0 if the server cannot be reached.
  * @param {string} page
  */
 export async function lookUp(page) {
-  const reply = await fetch(urlOfPage(page), { method: "HEAD" }).catch(() => Response.error());
-  const isHtml = /^text\/html/.test(reply.headers.get("content-type") ?? "");
+  const ask = isInTab ? fetchOwn : fetch;
+  const reply = await ask(root + encodePath(page), { method: "HEAD" }).catch(() => Response.error());
+  const isHtml = isBuilt() ? reply.status > 0 : /^text\/html/.test(`${reply.headers.get("content-type")}`);
   return { status: reply.status, isHtml };
 }

@@ -1,6 +1,8 @@
 /** Takes positions in a bundler's output back to the sources, through the rev's source maps. */
 import { FlattenMap, originalPositionFor } from "@jridgewell/trace-mapping";
 
+import { fetchOwn } from "./rev.js";
+
 /** @typedef {import("../protocol.js").Entry} Entry */
 /** @typedef {import("@jridgewell/trace-mapping").TraceMap} TraceMap */
 /** @typedef {{source: string, line: number, column: number}} Position */
@@ -25,7 +27,7 @@ let bytesRead = 0;
  */
 async function readText(url, contentRoot) {
   if (!url.startsWith(contentRoot) || bytesRead > MAX_BYTES_IN_ALL) throw new Error("Not read");
-  const response = await fetch(url, { credentials: "omit", redirect: "error" });
+  const response = await fetchOwn(url, { credentials: "omit", redirect: "error" });
   if (!response.ok) throw new Error(response.statusText);
   const text = await response.text();
   bytesRead += text.length;

@@ -5,10 +5,12 @@
  * a reload or a root-absolute navigation, and its real URL is loaded. Any other is an escape.
  */
 import { allowance } from "../allowance.js";
-import { checkEntry, checkPlace, isPath, isSize } from "./checks.js";
+import { SHELL_PATH } from "../protocol.js";
+import { shell } from "../shell/shell.js";
+import { checkEntry, checkPlace, isPath, isRoute, isSize } from "./checks.js";
 import { noteEscape, notePage } from "./conduct.js";
 import { Fitting } from "./fitting.js";
-import { isPort, lookUp, pageAt, urlOfPlace } from "./rev.js";
+import { buildOrder, isBuilt, isInTab, isPort, lookUp, origin, pageAt, root, urlOfPlace } from "./rev.js";
 
 /** @typedef {import("../protocol.js").Place} Place */
 
@@ -108,7 +110,7 @@ export class Stage {
     this.#isDiverted = false;
     this.#awaited = this.#place.page;
     this.#scrollTo = this.#place;
-    return urlOfPlace(this.#place);
+    return isBuilt() ? root + SHELL_PATH : urlOfPlace(this.#place);
   }
 
   #openFrame() {
@@ -117,14 +119,16 @@ export class Stage {
     this.#fitting = new Fitting(frame);
     frame.sandbox.add("allow-scripts");
     frame.title = this.#place.page;
-    frame.src = this.#setOut();
+    const url = this.#setOut();
+    if (isInTab) frame.srcdoc = `<script>(${shell})()</script>`;
+    else frame.src = url;
     frame.onload = () => this.#onLoad();
     document.body.replaceChildren(frame);
     if (parent === window) frame.focus();
   }
 
   /** @param {MessageEvent} event */
-  #onHello({ source, data, ports: [port] }) {
+  #onHello({ source, data, ports: [port, orders] }) {
     if (!port || source !== this.#frame?.contentWindow || data?.saferoom !== "hello") return;
     const reason = notePage();
     if (reason) return this.#stop(reason);
@@ -134,6 +138,10 @@ export class Stage {
     this.#runtime = port;
     this.#awaited = undefined;
     this.#fitting?.reset();
+    if (orders && isRoute(data.route)) this.#place = this.#placeAt(data.route);
+    // A frame in the tab reloads itself, and still has to be scrolled back.
+    else if (orders) this.#scrollTo = this.#place;
+    orders?.postMessage(buildOrder(this.#place));
     if (this.#scrollTo) port.postMessage({ type: "scroll", place: this.#scrollTo });
     this.#scrollTo = undefined;
     this.#listen(port);
@@ -166,12 +174,24 @@ export class Stage {
       this.#outbox.sendNow({ type, id: message.id });
     } else if (type === "opening" && isPath(message.page)) {
       this.#awaited = message.page;
+    } else if (type === "visit" && isInTab && isRoute(message.route)) {
+      this.#place = this.#placeAt(message.route);
+      this.#openFrame();
     } else if (type === "leaving") {
       this.#expect("coming");
     } else if (type === "ran" && this.#isRunning) {
       this.#isRunning = false;
       this.#outbox.send({ type, status: message.status === "ok" ? "ok" : "error" });
     }
+  }
+
+  /**
+   * @param {string} route
+   * @returns {Place}
+   */
+  #placeAt(route) {
+    const page = this.#pages.get(route.split("#")[0]) ?? pageAt(route) ?? this.#place.page;
+    return { page, route, x: 0, y: 0 };
   }
 
   /** @param {Place | undefined} place */
@@ -218,11 +238,10 @@ export class Stage {
   /** @param {string} url */
   #onBlocked(url) {
     if (!this.#frame) return;
-    const route = url.slice(location.origin.length);
-    if (!isPort || !url.startsWith(`${location.origin}/`)) return this.#putBack(url);
+    const route = url.slice(origin.length);
+    if (!isPort || isInTab || !url.startsWith(`${origin}/`)) return this.#putBack(url);
     const isReload = route === this.#place.route.split("#")[0];
-    const page = this.#pages.get(route) ?? pageAt(route) ?? this.#place.page;
-    this.#place = isReload ? this.#place : { page, route, x: 0, y: 0 };
+    if (!isReload) this.#place = this.#placeAt(route);
     const turn = ++this.#turn;
     this.#expect("coming");
     this.#isDiverted = true;

@@ -1,10 +1,13 @@
 /** The runtime's line to the relay. */
 import { MAX_TEXT_LENGTH } from "../protocol.js";
+import { settings } from "./settings.js";
 
 /** @typedef {import("../protocol.js").Entry} Entry */
 /** @typedef {import("../protocol.js").ToRuntime} ToRuntime */
 
-const { port1: relay, port2: theirs } = new MessageChannel();
+const { port1: ours, port2: theirs } = new MessageChannel();
+// A built page's shell has said hello already.
+const relay = settings.order?.port ?? ours;
 const { port1: ticks, port2: ticker } = new MessageChannel();
 
 /** @type {(() => void)[]} */
@@ -55,6 +58,7 @@ export function report(entry) {
 /** @param {(message: ToRuntime) => void} receive */
 export function openChannel(receive) {
   relay.onmessage = ({ data }) => receive(data);
+  if (settings.order) return;
   parent.postMessage({ saferoom: "hello" }, "*", [theirs]);
   // Chromium sends that only after this task, which goes on into the app's first script unless the
   // parser has to wait. Nothing would be heard from a page that hangs or leaves there.

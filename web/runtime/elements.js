@@ -2,6 +2,8 @@
  * Does for the elements and styles that code makes what the server does for markup: sends their
  * URLs to the rev, with CORS.
  */
+import { mapCssUrls } from "./css.js";
+import { delivery } from "./delivery.js";
 import { watchLoad } from "./missing.js";
 import { mapArgument, wrapConstructor, wrapMethod, wrapSetter } from "./patch.js";
 import { pageBase, resolve, toReal } from "./resolver.js";
@@ -32,16 +34,13 @@ const documentBase = toReal(pageBase);
  */
 function fixUrl(url, base) {
   if (/^\s*(#|data:|blob:|$)/i.test(url)) return url;
-  const real = resolve(url, base);
+  const real = delivery.source(resolve(url, base));
   return real === url || real === new URL(url, documentBase).href ? url : real;
 }
 
 /** @param {unknown} css */
 function fixCss(css) {
-  return String(css).replace(
-    /(url\(\s*["']?|@import\s*["'])((?:\/|\.\.\/|https?:)[^"')]*)/gi,
-    (_, before, url) => before + fixUrl(url, pageBase),
-  );
+  return mapCssUrls(String(css), (url) => fixUrl(url, pageBase));
 }
 
 /** @param {Element} element */
@@ -102,7 +101,7 @@ function fixElement(element) {
 }
 
 /** @param {Element | DocumentFragment} top */
-function fixTree(top) {
+export function fixTree(top) {
   if (top instanceof Element && top.matches(MAY_HOLD_URL)) fixElement(top);
   if (top.firstElementChild) top.querySelectorAll(MAY_HOLD_URL).forEach(fixElement);
 }

@@ -1,10 +1,10 @@
 /** One import map: ours, which sends root-absolute imports to the rev, merged with the page's. */
 import { report } from "./channel.js";
-import { page, pageBase, resolve, resolvePlain, root } from "./resolver.js";
+import { origin, page, pageBase, resolve, resolvePlain, root } from "./resolver.js";
 import { settings } from "./settings.js";
 
 /** @param {string} specifier */
-const isUrl = (specifier) => /^(\.{0,2}\/|https?:)/.test(specifier);
+export const isUrl = (specifier) => /^(\.{0,2}\/|https?:)/.test(specifier);
 
 /**
  * A key that is a URL has to match under both of its addresses.
@@ -20,9 +20,17 @@ function resolveImports(imports) {
   );
 }
 
-export function installImportMap() {
+/**
+ * @typedef {object} ImportMap
+ * @property {Record<string, any>} imports
+ * @property {Record<string, Record<string, any>>} scopes
+ * @property {object} [integrity]
+ */
+
+/** @returns {ImportMap} with real URLs throughout */
+export function mergeImportMaps() {
   /** @type {Record<string, unknown>} */
-  const imports = { [`${location.origin}/`]: root, [root]: root };
+  const imports = { [`${origin}/`]: root, [root]: root };
   /** @type {Record<string, object>} */
   const scopes = {};
   const integrity = {};
@@ -39,9 +47,14 @@ export function installImportMap() {
       report({ level: "error", text: `The import map is not valid: ${error}`, source: page });
     }
   }
+  return { imports, scopes, integrity };
+}
+
+/** @param {ImportMap} map */
+export function installImportMap(map) {
   const script = document.createElement("script");
   script.type = "importmap";
-  script.text = JSON.stringify({ imports, scopes, integrity });
+  script.text = JSON.stringify(map);
   document.head.append(script);
   script.remove();
 }

@@ -1,16 +1,16 @@
 /** Logs each file that the page asked for and did not get, once, in the server's words. */
 import { bareNameAdvice, uncompiledAdvice } from "./advice.js";
 import { report } from "./channel.js";
+import { mapCssUrls } from "./css.js";
 import { pathOf, resolve, root, toPlain } from "./resolver.js";
 
-const nativeFetch = fetch.bind(window);
-const UNCOMPILED = /\.(tsx?|jsx|mts|vue|svelte)$/i;
-// Comments and strings match too, with no group, so that nothing is found inside them.
-const CSS_REFERENCE = /\/\*.*?(?:\*\/|$)|(?:url\(\s*["']?|@import\s*["'])([^"')]*)["']?|"[^"\n]*"?|'[^'\n]*'?/gis;
+export const UNCOMPILED = /\.(tsx?|jsx|mts|vue|svelte)$/i;
 const IS_FIREFOX = CSS.supports("-moz-appearance", "none");
 
 /** @type {Map<string, Promise<void>>} */
 const checks = new Map();
+/** The runtime's own, which an app that mocks fetch() does not replace. */
+let ask = fetch;
 const said = new Set();
 
 /** @param {string} text */
@@ -26,7 +26,7 @@ export function reportOnce(text) {
 export function checkFile(url) {
   const path = url.startsWith(root) && pathOf(url);
   if (!path || checks.has(path)) return;
-  const check = nativeFetch(url).then(async (response) => {
+  const check = ask(url).then(async (response) => {
     if (response.status === 404) reportOnce((await response.text()).trim());
     else if (path.endsWith(".css")) checkStylesheet(await response.text(), url);
     else await response.body?.cancel();
@@ -44,10 +44,11 @@ export function checkFile(url) {
  * @param {string} url
  */
 function checkStylesheet(css, url) {
-  for (const [, reference] of css.matchAll(CSS_REFERENCE)) {
+  mapCssUrls(css, (reference) => {
     // No browser asks for an EOT font, so many packages leave them out.
-    if (reference && !/^#|\.eot\b/.test(reference)) checkFile(resolve(reference, toPlain(url)));
-  }
+    if (!/\.eot\b/.test(reference)) checkFile(resolve(reference, toPlain(url)));
+    return reference;
+  });
 }
 
 /** @param {PerformanceEntry[]} entries */
@@ -96,8 +97,17 @@ export async function missingFilesLogged() {
 }
 
 export function watchMissingFiles() {
+  ask = fetch;
   resources.observe({ type: "resource" });
   addEventListener("error", onError, true);
+  // Where there is no preview site, what the builder had no file for is blocked.
+  addEventListener("securitypolicyviolation", ({ blockedURI, effectiveDirective }) => {
+    const path = pathOf(blockedURI) ?? "";
+    if (UNCOMPILED.test(path) && /^script/.test(effectiveDirective)) {
+      reportOnce(uncompiledAdvice(path));
+    }
+    checkFile(blockedURI);
+  });
   addEventListener("unhandledrejection", ({ reason }) => {
     if (reason instanceof TypeError) checkSpecifier(reason.message);
   });

@@ -8,11 +8,14 @@
 import { ROUTE_FRAGMENT } from "../protocol.js";
 import { afterDispatch } from "./after-dispatch.js";
 import { report, send } from "./channel.js";
+import { delivery } from "./delivery.js";
 import { mapGetter, wrapMethod } from "./patch.js";
 import { sendPlace } from "./place.js";
 import {
+  currentUrl,
   isPort,
   moveBase,
+  origin,
   page,
   pageBase,
   pathOf,
@@ -40,22 +43,23 @@ function addBase() {
 }
 
 function takeAddress() {
-  const [url, route] = location.href.split(ROUTE_FRAGMENT);
-  const plain = route ? location.origin + decodeURIComponent(route) : toPlain(url);
-  if (shown(plain) !== location.href) replaceState(history.state, "", shown(plain));
+  const [url, route] = (settings.order?.url ?? location.href).split(ROUTE_FRAGMENT);
+  const address = shown(route ? origin + decodeURIComponent(route) : toPlain(url));
+  if (address !== location.href) history.replaceState(history.state, "", address);
 }
 
 function keepRealUrl() {
-  if (withoutHash(toPlain(location.href)) !== pageBase) return;
+  if (withoutHash(currentUrl()) !== pageBase) return;
   keepsRealUrl = true;
   replaceState(history.state, "", toReal(location.href));
 }
 
 function followHistory() {
-  let path = location.pathname;
+  const currentPath = () => new URL(currentUrl()).pathname;
+  let path = currentPath();
   const moved = () => {
-    if (path !== location.pathname) moveBase(toPlain(location.href));
-    path = location.pathname;
+    if (path !== currentPath()) moveBase(currentUrl());
+    path = currentPath();
     sendPlace();
   };
   for (const name of ["pushState", "replaceState"]) {
@@ -81,11 +85,14 @@ function showPlainLinks() {
   }
 }
 
-/** @param {string} url plain */
-function visit(url) {
+/**
+ * @param {string} url plain
+ * @param {"assign" | "replace"} how
+ */
+export function visit(url, how = "assign") {
   const target = pathOf(url);
-  if (url.includes("#") && withoutHash(url) === withoutHash(toPlain(location.href))) {
-    location.assign(shown(url));
+  if (url.includes("#") && withoutHash(url) === withoutHash(currentUrl())) {
+    location[how](withoutHash(location.href) + url.slice(url.indexOf("#")));
   } else if (target === undefined) {
     const text = `The link to ${url} was not followed: a preview cannot leave its own files.`;
     report({ level: "warn", text: `${text} Show the address as text instead.` });
@@ -94,7 +101,7 @@ function visit(url) {
     report({ level: "warn", text: `${text} Serve the folder on a port instead.` });
   } else {
     send({ type: "opening", page: target });
-    location.assign(toReal(url));
+    delivery.open(toReal(url), how);
   }
 }
 

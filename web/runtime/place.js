@@ -1,6 +1,6 @@
 /** Tells the relay where the person is, and scrolls a new document back to there. */
 import { send } from "./channel.js";
-import { page, toPlain } from "./resolver.js";
+import { currentUrl, origin, page } from "./resolver.js";
 
 /** @typedef {import("../protocol.js").Place} Place */
 
@@ -24,7 +24,7 @@ function pathTo(element) {
 }
 
 export function sendPlace() {
-  const route = toPlain(location.href).slice(location.origin.length);
+  const route = currentUrl().slice(origin.length);
   const scroll = wanted ?? {
     x: scrollX,
     y: scrollY,

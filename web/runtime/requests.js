@@ -1,4 +1,5 @@
 /** Sends the requests that code makes to the rev. */
+import { delivery } from "./delivery.js";
 import { checkFile } from "./missing.js";
 import { mapArgument, wrapConstructor, wrapMethod, wrapSetter } from "./patch.js";
 import { resolve, root } from "./resolver.js";
@@ -27,5 +28,5 @@ export function installRequests() {
   );
   mapArgument(XMLHttpRequest.prototype, "open", 1, resolve);
   wrapSetter(XMLHttpRequest.prototype, "withCredentials", () => {});
-  mapArgument(globalThis.Worklet?.prototype, "addModule", 0, resolve);
+  mapArgument(globalThis.Worklet?.prototype, "addModule", 0, (url) => delivery.source(resolve(url)));
 }

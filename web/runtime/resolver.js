@@ -1,11 +1,15 @@
 /** Turns the URLs that an app writes into those to load, and those in a stack into paths. */
 import { filePath, plainUrl, realUrl } from "../addresses.js";
+import { delivery } from "./delivery.js";
 import { settings } from "./settings.js";
+
+const { order } = settings;
 
 export const { isPort } = settings;
 
 /** The real URL of the rev's root, with its slash. */
-export const root = location.href.split("/", 5).join("/") + "/";
+export const root = order?.root ?? location.href.split("/", 5).join("/") + "/";
+export const { origin } = new URL(root);
 
 /** @param {string} url absolute */
 export const toReal = (url) => realUrl(url, root);
@@ -13,8 +17,11 @@ export const toReal = (url) => realUrl(url, root);
 /** @param {string} url absolute */
 export const toPlain = (url) => plainUrl(url, root);
 
+/** The plain URL that the app is at. */
+export const currentUrl = () => toPlain(delivery.address());
+
 /** The plain URL that this document was loaded from. */
-export const pageUrl = toPlain(location.href.split("#")[0]);
+export const pageUrl = toPlain(order?.url ?? location.href).split("#")[0];
 
 /** This document's file. */
 export const page = /** @type {string} */ (filePath(pageUrl, root));
@@ -51,7 +58,7 @@ export function moveBase(url) {
  */
 export function resolvePlain(url, base = movedBase) {
   const staysOnPage = settings.base === null && /^\s*([?#]|$)/.test(String(url));
-  return toPlain(absolute(url, staysOnPage ? toPlain(location.href) : base));
+  return toPlain(absolute(url, staysOnPage ? currentUrl() : base));
 }
 
 /**
@@ -63,13 +70,17 @@ export function resolve(url, base = movedBase) {
 }
 
 /**
- * The path of the file that a real or plain URL names, or undefined outside the rev.
+ * What each of our blob: URLs is a copy of: a real URL, and for an inline script how many lines and
+ * columns of the page come before it.
+ * @type {Map<string, {url: string, before?: {lines: number, columns: number}}>}
+ */
+export const copies = new Map();
+
+/**
+ * The path of the file that a real, plain or blob: URL names, or undefined outside the rev.
  * @param {string} url absolute
  */
-export const pathOf = (url) => filePath(url, root);
-
-/** @type {Map<string, string>} the real URL of the script that each blob: URL is a copy of */
-export const copies = new Map();
+export const pathOf = (url) => filePath(copies.get(url)?.url ?? url, root);
 
 const shifts = settings.shifts.split(";").map((shift) => shift.split(",").map(Number));
 
@@ -83,7 +94,10 @@ const shifts = settings.shifts.split(";").map((shift) => shift.split(",").map(Nu
  */
 export function locate(url, line, column) {
   if (/^saferoom-(runtime|indexeddb)$/.test(url)) return undefined;
-  url = copies.get(url) ?? url;
+  const { lines, columns } = copies.get(url)?.before ?? {};
+  if (lines !== undefined && columns !== undefined) {
+    return { source: page, line: line + lines, column: column + (line === 1 ? columns : 0) };
+  }
   // Files are loaded by their real URLs, so a plain one is the address bar's: an inline script.
   const isInline = isPort ? toReal(url) !== url : url.startsWith(root);
   const source = isInline ? page : (pathOf(url) ?? url);
@@ -98,7 +112,7 @@ export function locate(url, line, column) {
 export function cleanStack(text) {
   return text
     .replace(/(^|\n).{0,200}saferoom-(runtime|indexeddb):\d+:\d+\)?/g, "")
-    .replace(/(https?:\/\/\S{1,2000}?):(\d+):(\d+)(?![\w/])/g, (frame, url, line, column) => {
+    .replace(/((?:blob:|https?:\/\/)\S{1,2000}?):(\d+):(\d+)(?![\w/])/g, (frame, url, line, column) => {
       const at = locate(url, Number(line), Number(column));
       return at ? `${at.source}:${at.line}:${at.column}` : frame;
     })

@@ -7,11 +7,14 @@
  * @property {boolean} assignsHash
  * @property {string | null} absence the line to log, if this is our page about a missing file
  * @property {string} shifts "line,column,shift;" for each place from which columns have moved
+ * @property {import("../protocol.js").BuildOrder} [order] if the builder found all this instead
  */
 
-const script = /** @type {HTMLScriptElement} */ (document.currentScript);
+function takeFromScript() {
+  const script = /** @type {HTMLScriptElement} */ (document.currentScript);
+  script.remove();
+  return JSON.parse(script.dataset.settings ?? "");
+}
 
 /** @type {Settings} */
-export const settings = JSON.parse(script.dataset.settings ?? "");
-
-script.remove();
+export const settings = Reflect.get(self, "saferoomSettings") ?? takeFromScript();

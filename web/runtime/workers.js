@@ -1,5 +1,6 @@
 /** An opaque origin cannot start a worker from a URL, but can from a data: URL that loads it. */
 import { realUrl } from "../addresses.js";
+import { delivery } from "./delivery.js";
 import { loadIndexedDbOnUse } from "./indexeddb-loader.js";
 import { checkFile } from "./missing.js";
 import { wrapConstructor } from "./patch.js";
@@ -66,11 +67,11 @@ const dataUrl = (code) => `data:text/javascript;charset=utf-8,${encodeURICompone
  * Read at once, since an app may revoke the URL as soon as it has its worker.
  * @param {string} url
  */
-function blobAsData(url) {
+export function readBlob(url) {
   const request = new XMLHttpRequest();
   request.open("GET", url, false);
   request.send();
-  return dataUrl(request.responseText);
+  return request.responseText;
 }
 
 /**
@@ -84,8 +85,9 @@ function starter(url, isModule) {
     `${WORKER_PRELUDE}(${settleIn})(${home},${top},${realUrl});` +
     `(${loadIndexedDbOnUse})(${top});`;
   const name = "//# sourceURL=saferoom-runtime";
+  if (delivery.workerUrl) return delivery.workerUrl(setUp, url, isModule);
   if (!isModule) return dataUrl(`${setUp}importScripts(${home})${name}`);
-  const modules = [dataUrl(setUp + name), isBlob ? blobAsData(url) : url];
+  const modules = [dataUrl(setUp + name), isBlob ? dataUrl(readBlob(url)) : url];
   return dataUrl(modules.map((module) => `import ${JSON.stringify(module)};`).join(""));
 }
 
@@ -95,15 +97,17 @@ export function installWorkers() {
     const isModule = options?.type === "module";
     // Chromium refuses a module worker from an opaque origin's blob.
     const needsStarter = url.startsWith(root) || (isModule && url.startsWith("blob:"));
+    // Another delivery's starter is a classic script, which imports the module.
+    const type = needsStarter && delivery.workerUrl ? "classic" : options?.type;
     /** @type {Worker} */
-    const worker = native(needsStarter ? starter(url, isModule) : given, options);
+    const worker = native(needsStarter ? starter(url, isModule) : given, { ...options, type });
     watchWorker(worker);
     worker.addEventListener("error", () => checkFile(url));
     worker.addEventListener("message", (event) => {
       const { saferoomFailed: failed, saferoomCopy: copy } = event.data ?? {};
       if (failed || copy) event.stopImmediatePropagation();
       if (failed) checkFile(failed);
-      if (copy) copies.set(copy[0], copy[1]);
+      if (copy) copies.set(copy[0], { url: copy[1] });
     });
     return worker;
   });

@@ -20,10 +20,11 @@ export const loadingCases = [
          <h1>x</h1><p style="background: url(&quot;/2.png&quot;)">x</p>
          <img src=" /3.png"><img srcset="/4.png 1x, /5.png 9x"><img src="../../../../6.png">
          <picture><source srcset="/7.png"><img alt=""></picture>
-         <svg><image href="/8.png" width="9" height="9"/></svg>
+         <svg><image href="/8.png"/></svg>
          <template><img src="/9.png"></template>`,
         `document.body.append($("template").content.cloneNode(true));
-         for (const name of "12346789") await fetched(name + ".png");
+         await shown("h1", "p");
+         await until(() => $("image").getBBox().width);
          await Promise.all([...document.images].map((image) => image.decode()));
          return [style("p", "color"), [...document.images].map((image) => image.naturalWidth)];`,
       ),
@@ -37,7 +38,7 @@ export const loadingCases = [
     files: {
       "index.html": page(
         `<link rel="stylesheet" href="css/deep/a.css"><p>x</p><h1>x</h1><h2>x</h2>`,
-        `for (const name of "12") await fetched(name + ".png");
+        `await shown("p", "h1");
          await document.fonts.load("9px Own");
          return [style("p", "color"), style("h2", "content"), $("link").sheet.cssRules.length];`,
       ),
@@ -98,7 +99,7 @@ export const loadingCases = [
          document.adoptedStyleSheets = [sheet];
          $("p").style.setProperty("background", "url(/7.png)");
          $("div").innerHTML = '<p style="background: url(/8.png)">x';
-         for (const name of "12345678") await fetched(name + ".png");
+         await shown("h1", "h2", "h3", "h4", "h5", "h6", "p", "div p");
          return true;`,
       ),
       ...images(..."12345678"),

@@ -2,7 +2,14 @@ import { images, page } from "./parts.js";
 
 const ADDRESS = "location.pathname + location.search + location.hash";
 const clicks = (href, more = "") => page(`<a href="${href}" ${more}>go</a>`, '$("a").click();');
-const goes = (href) => `location.assign("${href}");`;
+const passage = (href, onReturn) =>
+  page(
+    `<a href="${href}">go</a>`,
+    `onpageshow = () => { ${onReturn} };
+     if (location.search) return onpageshow();
+     history.replaceState(null, "", "?left");
+     $("a").click();`,
+  );
 const arrival = page('<img src="/a.png">', `return [${ADDRESS}, $("img").naturalWidth];`);
 
 export const navigationCases = [
@@ -45,12 +52,12 @@ export const navigationCases = [
   {
     name: "the back button goes through the pages that were visited",
     files: {
-      // The window's name is all that lasts from page to page.
-      "index.html": page("", `if (name) return [name, ${ADDRESS}, (name = "")]; ${goes("a.html")}`),
-      "a.html": page("", `if (name) { name += "a"; history.back(); } else { ${goes("/b.html")} }`),
-      "b.html": page("", 'name = "b"; history.back();'),
+      // Each page marks its history entry before it goes on.
+      "index.html": passage("a.html", `done(${ADDRESS});`),
+      "a.html": passage("/b.html", "history.back();"),
+      "b.html": page("", "history.back();"),
     },
-    result: ["ba", "/", ""],
+    result: "/?left",
   },
   {
     name: "setting location.search loads the page again with that query",

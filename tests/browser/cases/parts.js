@@ -13,8 +13,11 @@ export const TOOLS =
   "window.until=async(test)=>{while(!await test())await new Promise((go)=>setTimeout(go,10))};" +
   "window.$=(selector)=>document.querySelector(selector);" +
   "window.style=(selector,name)=>getComputedStyle($(selector))[name];" +
-  "window.fetched=(name)=>until(()=>performance.getEntriesByType('resource')" +
-  ".some((entry)=>entry.name.endsWith(name)&&entry.encodedBodySize));";
+  // Loads the URL that the browser holds for each background, past the runtime's own wrappers.
+  "window.shown=(...all)=>Promise.all(all.map((selector)=>until(()=>{" +
+  "const url=/\"(.*?)\"/.exec(style(selector,'backgroundImage'))[1],image=new Image();" +
+  "image.setAttributeNode(Object.assign(document.createAttribute('src'),{value:url}));" +
+  "return image.decode().then(()=>true,()=>false)})));";
 
 /** A page whose `code` runs after load, as the body of an async function, and returns the result. */
 export function page(markup, code = "") {
