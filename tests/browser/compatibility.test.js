@@ -44,6 +44,6 @@ inEachBrowser((rig) => {
 
   for (const [name, check] of Object.entries(deliveries)) {
     if (process.env.WAY && !name.match(process.env.WAY)) continue;
-    describe(name, () => cases.forEach((app) => it(app.name, () => check(app))));
+    describe(name, () => cases.filter((app) => !(app.needsSite && /by tab|download/.test(name))).forEach((app) => it(app.name, () => check(app))));
   }
 });

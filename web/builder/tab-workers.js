@@ -1,5 +1,4 @@
 /** Workers where there is no server to fall back on. A blob worker can read the page's blobs. */
-import { filePath } from "../addresses.js";
 import { root } from "../runtime/resolver.js";
 import { readBlob } from "../runtime/workers.js";
 import { asWritten, copyOf, files, heldPath, INDEXED_DB, textOf } from "./files.js";
@@ -8,15 +7,14 @@ import { isScript, typeOf } from "./types.js";
 
 /**
  * Runs in the worker from its source text, under the runtime's own wrappers.
- * @param {[string, string][]} list each path with its blob: URL
+ * @param {[string, string][]} list each decoded URL with its blob: URL
  * @param {string} root
- * @param {typeof filePath} pathOf
  */
-function answerFrom(list, root, pathOf) {
+function answerFrom(list, root) {
   const copies = new Map(list);
   const { fetch } = self;
   /** @param {string} url */
-  const copyAt = (url) => copies.get(pathOf(url, root) ?? "");
+  const copyAt = (url) => copies.get(decodeURIComponent(url.split(/[?#]/)[0]));
   self.fetch = async (/** @type {any} */ request, options) => {
     const copy = copyAt(request.url);
     if (copy || !request.url.startsWith(root)) return copy ? fetch(copy) : fetch(request, options);
@@ -81,8 +79,8 @@ function linkCode(code, url) {
 
 /** @type {NonNullable<typeof import("../runtime/delivery.js").delivery.workerUrl>} */
 export function workerUrl(setUp, url, isModule) {
-  const list = [...files.keys(), INDEXED_DB].map((path) => [path, asWritten(path)]);
-  const answering = `(${answerFrom})(${JSON.stringify(list)},"${root}",${filePath});`;
+  const list = [...files.keys(), INDEXED_DB].map((path) => [root + path, asWritten(path)]);
+  const answering = `(${answerFrom})(${JSON.stringify(list)},"${root}");`;
   const module = isModule && (url.startsWith(root) ? link(url) : linkCode(readBlob(url), root));
   const start = module
     ? `(${startModule})(()=>import(${JSON.stringify(module)}))`

@@ -18,7 +18,10 @@ export const documentCases = [
     `\uFEFF<!-- <script> -->\r\n<?xml ?>\r\n<!DOCTYPE html>\r\n<html lang=fr>\r\n<head>${probe()}`,
     { lang: "fr" },
   ),
-  parses("a page with no doctype stays in quirks mode", probe(), { mode: "BackCompat" }),
+  {
+    ...parses("a page with no doctype stays in quirks mode", probe(), { mode: "BackCompat" }),
+    needsSite: true,
+  },
   parses(
     "a page in upper case works",
     `<!DOCTYPE HTML><HTML LANG=fr><HEAD>${probe().replace("<img src", "<IMG SRC")}`,

@@ -3,7 +3,8 @@
  *
  * A case is {name, files, entry?, result}. Its pages post their result to the top window, and log
  * no warning or error unless it has `problems: true`. In text files, CDN stands for the origin of
- * the stand-in that serves `cdnFiles`.
+ * the stand-in that serves `cdnFiles`. A case with `needsSite` is known not to work in the tab or
+ * in a download, and docs/previews-compatibility.md says so.
  */
 import { documentCases } from "./documents.js";
 import { loadingCases } from "./loading.js";

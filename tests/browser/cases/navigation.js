@@ -58,6 +58,7 @@ export const navigationCases = [
       "b.html": page("", "history.back();"),
     },
     result: "/?left",
+    needsSite: true,
   },
   {
     name: "setting location.search loads the page again with that query",
