@@ -148,9 +148,8 @@ inEachBrowser("a preview's connection", {}, (rig) => {
     const project = rig.project();
     await project.serve(app("one"));
     const embedder = await rig.open(t, { frames: "'none'" });
-    const pane = await embedder.mount(project);
-    await pane.reaches("error");
-    assert.match(await pane.text(".notice"), /frame-src/);
+    const pane = await embedder.mount(project, { "no-fallback": "" });
+    await until(async () => /did not load.*frame-src/.test(await pane.text(".notice")));
     await pane.evaluate((element) => element.remove());
     assert.deepEqual([...new Set(await embedder.takeFaults())], ["frame-src"]);
   });

@@ -218,12 +218,13 @@ inEachBrowser("<saferoom-preview>", {}, (rig) => {
     }
   });
 
-  test("a refused meta tag is one warning and an error that says why", async (t) => {
+  test("a refused meta tag is one warning, and with no-fallback an error", async (t) => {
     const project = rig.project();
     await project.serve(app("one"));
     const markup = '<meta name="preview-origin" content="http://localhost:9">';
     const embedder = await rig.open(t, { markup });
-    for (const pane of [await embedder.mount(project), await embedder.mount(project)]) {
+    for (let i = 0; i < 2; i++) {
+      const pane = await embedder.mount(project, { "no-fallback": "" });
       await pane.reaches("error");
       assert.match(await pane.text(".notice"), /no preview site.*localhost/);
       assert.deepEqual(await pane.frames(), []);
@@ -235,6 +236,7 @@ inEachBrowser("<saferoom-preview>", {}, (rig) => {
     const { project, pane } = await rig.show(t, app("one"));
     const cases = [
       ["port", "http", " 5173 ", /port attribute is "http"/],
+      ["delivery", "post", "URL", /delivery attribute is "post"/],
       ["project", "", project.name, /project attribute/],
       ["api", "example.com", `${rig.saferoom.app_origin}/`, /api attribute/],
       ["token", "wrong", (await project.token()).token, /token has expired or was revoked/],
@@ -261,12 +263,12 @@ inEachBrowser("<saferoom-preview>", {}, (rig) => {
         return getComputedStyle(shadowRoot.firstChild).backgroundColor;
       };
       return {
-        fit: [...shadowRoot.querySelectorAll(".action, .toggle, .primary")].map(fits),
+        fit: [...shadowRoot.querySelectorAll(".bar > :is(button, a)")].map(fits),
         backgrounds: ["light", "dark"].map(background),
       };
     });
     assert.deepEqual(look, {
-      fit: [true, true, true, true],
+      fit: [true, true, true, true, true],
       backgrounds: ["rgb(255, 255, 255)", "rgb(23, 25, 29)"],
     });
 

@@ -3,21 +3,18 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import http from "node:http";
 import path from "node:path";
+import { buffer } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
-
-import { FirefoxLauncher } from "puppeteer-core/internal/node/FirefoxLauncher.js";
 
 import { browsers, launchBrowser } from "./browsers.js";
 import { listen } from "./http.js";
 import { newProject, servers, startSaferoom, top } from "./saferoom.js";
 import { until } from "./wait.js";
 
-// Puppeteer overrules the preference that gives each site a process, as stock Firefox does, and a
-// preview's loop would then freeze the page around it.
-FirefoxLauncher.getPreferences = (preferences) => preferences;
-
 const manual = readFileSync(path.join(top, "docs/embedding.md"), "utf8");
-const documentedPolicy = /```csp\n(.*?)\n```/s.exec(manual)[1].replaceAll("\n", " ");
+const [sitePolicy, tabPolicy] = [...manual.matchAll(/```csp\n(.*?)\n```/gs)].map(([, policy]) =>
+  policy.replaceAll("\n", " "),
+);
 
 /** In an app's page, lets `Pane.inApp` run code there. */
 const REMOTE = `<script>
@@ -108,11 +105,12 @@ export async function startSite({ server = servers.at(-1), settings } = {}) {
 
     /**
      * Opens a page in a window of its own, or with `tab` in the current one. It closes after the
-     * test `t`, which fails if the page broke its CSP or threw.
+     * test `t`, which fails if the page broke its CSP or threw. `allowsTab` picks the manual's CSP
+     * for previews that run in the tab, and `frames` stands in for the preview site in either.
      */
     async open(t, browser, options = {}) {
       const { host = "localhost", api = saferoom.app_origin, markup = "", tab } = options;
-      const policy = documentedPolicy
+      const policy = (options.allowsTab ? tabPolicy : sitePolicy)
         .replaceAll("https://app.example.com", api)
         .replace("https://example-preview.net", options.frames ?? saferoom.preview_origin);
       const script = `<script type="module" src="${api}/static/saferoom.js"></script>`;
@@ -310,7 +308,7 @@ class Pane {
 
   /** Evaluates `code` in the app that is on show, or in that of `port`. */
   inApp(code, port) {
-    const selector = port ? `iframe[title$=":${port}"]` : "iframe:not([inert])";
+    const selector = port ? `iframe[title*=":${port}."]` : "iframe:not([inert])";
     return this.evaluate(
       (element, selector, run) =>
         new Promise((resolve, reject) => {
@@ -327,12 +325,13 @@ class Pane {
 
 /**
  * A way to the API that a test can watch and break. Gives {origin, calls, cut}, and
- * `intercept`, which may be set to answer a request itself by returning true.
+ * two hooks: `intercept(request, response)` answers a request itself by returning true, and
+ * `rewrite(call, response)` is given {url, sent, bytes}, and sends what it likes in their place.
  */
 export async function startProxy(t, saferoom) {
   const { host, port } = new URL(saferoom.app_origin);
   const target = `http://127.0.0.1:${port}`;
-  const proxy = { calls: [], intercept: undefined };
+  const proxy = { calls: [] };
   const web = await listen(async (request, response) => {
     const { method, url } = request;
     if (method !== "OPTIONS") {
@@ -340,14 +339,19 @@ export async function startProxy(t, saferoom) {
       response.setHeader("access-control-allow-origin", request.headers.origin ?? "*");
       if (await proxy.intercept?.(request, response)) return;
     }
-    const headers = { ...request.headers, host };
+    const { rewrite } = proxy;
+    const sent = await buffer(request).catch(() => Buffer.alloc(0));
+    const headers = { ...request.headers, host, ...(rewrite && { "accept-encoding": "identity" }) };
     const onward = http.request(target + url, { method, headers, agent: false });
-    onward.on("response", (reply) => {
-      reply.pipe(response.writeHead(reply.statusCode, reply.headers));
+    onward.on("response", async (reply) => {
+      if (rewrite) delete reply.headers["content-length"];
+      response.writeHead(reply.statusCode, reply.headers);
+      if (!rewrite || method === "OPTIONS") reply.pipe(response);
+      else rewrite({ url, sent, bytes: await buffer(reply) }, response);
     });
     onward.on("error", () => response.destroy());
     response.on("close", () => onward.destroy());
-    request.pipe(onward);
+    onward.end(sent);
   });
   t.after(web.close);
   return Object.assign(proxy, {

@@ -38,10 +38,26 @@ async function refusal(reply) {
 }
 
 /**
+ * Aborts `call` once `ms` have passed since the function that this gives was last called.
+ * @param {AbortController} call
+ * @param {number} ms
+ */
+function abortWhenIdle(call, ms) {
+  let due = Date.now() + ms;
+  const check = () => {
+    if (Date.now() >= due) call.abort();
+    else after(Math.min(ms, due - Date.now()), call.signal, check);
+  };
+  check();
+  return () => (due = Date.now() + ms);
+}
+
+/**
  * @typedef {object} CallOptions
  * @property {object} [body]
  * @property {AbortSignal} [signal] without one, the call outlives the page
  * @property {number} [waitMs] how long the server may hold the call
+ * @property {(piece: Uint8Array) => void} [onBytes] takes the reply as it comes, in place of JSON
  */
 
 export class Api {
@@ -53,7 +69,8 @@ export class Api {
    * @param {string} token
    */
   constructor(base, project, token) {
-    this.root = `${base.replace(/\/+$/, "")}/api/v1/projects/${encodeURIComponent(project)}`;
+    this.base = base.replace(/\/+$/, "");
+    this.root = `${this.base}/api/v1/projects/${encodeURIComponent(project)}`;
     this.token = token;
   }
 
@@ -73,10 +90,10 @@ export class Api {
    * @returns {Promise<any>}
    */
   async call(method, path, options = {}) {
-    const { body, signal, waitMs = 0 } = options;
+    const { body, signal, waitMs = 0, onBytes } = options;
     const { token } = this;
     const attempt = signal ? within(signal) : new AbortController();
-    after(waitMs + REPLY_TIMEOUT_MS, attempt.signal, () => attempt.abort());
+    const postpone = abortWhenIdle(attempt, waitMs + REPLY_TIMEOUT_MS);
     try {
       const reply = await fetch(this.root + path, {
         method,
@@ -84,7 +101,8 @@ export class Api {
         body: body && JSON.stringify(body),
         signal: attempt.signal,
         keepalive: !signal,
-        cache: "no-store",
+        // The cache would queue equal held calls. But a call that shuns it is always preflighted.
+        cache: waitMs ? "no-store" : "default",
         credentials: "omit",
       });
       const superseded = reply.status === 401 && token !== this.token;
@@ -92,7 +110,9 @@ export class Api {
       if (!reply.ok) throw await refusal(reply);
       // Apache dates a reply by when its request came, so a held call tells nothing of the clock.
       if (!waitMs) this.#readClock(reply);
-      return reply.status === 204 ? null : await reply.json();
+      if (!onBytes) return reply.status === 204 ? null : await reply.json();
+      const reader = reply.body?.getReader();
+      for (let piece; (piece = (await reader?.read())?.value); postpone()) onBytes(piece);
     } catch (error) {
       throw asApiError(error);
     } finally {
@@ -101,21 +121,33 @@ export class Api {
   }
 
   /**
-   * Posts `body`, trying again for as long as the trouble is of a kind that passes.
-   * @param {string} path
-   * @param {object} body
+   * Makes `call` again for as long as it fails in a way that passes.
+   * @template T
    * @param {AbortSignal} signal
+   * @param {() => Promise<T>} call
+   * @param {() => void} [onTrouble] called at each failure after the first
    */
-  async post(path, body, signal) {
+  async insist(signal, call, onTrouble) {
     for (let failures = 1; ; failures++) {
       try {
-        return await this.call("POST", path, { body, signal });
+        return await call();
       } catch (caught) {
         const error = asApiError(caught);
         if (!error.passing || signal.aborted) throw error;
+        if (failures > 1) onTrouble?.();
         await backOff(failures, signal, error.retryMs);
       }
     }
+  }
+
+  /**
+   * @param {string} path
+   * @param {object} body
+   * @param {AbortSignal} signal
+   * @param {() => void} [onTrouble]
+   */
+  post(path, body, signal, onTrouble) {
+    return this.insist(signal, () => this.call("POST", path, { body, signal }), onTrouble);
   }
 
   /**

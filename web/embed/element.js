@@ -4,14 +4,14 @@ import { describe } from "./notices.js";
 import { Session } from "./session.js";
 import { View } from "./view.js";
 
-const INPUTS = ["api", "project", "port", "token"];
+const INPUTS = ["api", "project", "port", "token", "delivery"];
 const FIX_REQUEST = "Fix the errors in the preview console";
 const HIGHEST_PORT = 65535;
 
 /** @typedef {import("./notices.js").Reason} Reason */
 
 export class SaferoomPreview extends HTMLElement {
-  static observedAttributes = INPUTS;
+  static observedAttributes = [...INPUTS, "no-fallback"];
 
   #root = this.attachShadow({ mode: "open" });
   #view = new View(this.#root, {
@@ -24,12 +24,14 @@ export class SaferoomPreview extends HTMLElement {
   });
   /** @type {import("./preview.js").Surroundings["places"]} */
   #places = new Map();
+  /** @type {Set<import("./shares.js").Share>} */
+  #shared = new Set();
   /** @type {AbortController | undefined} */
   #mounted;
   /** @type {Session | undefined} */
   #session;
-  /** Names what the session was opened for. */
-  #target = "";
+  /** @type {string[]} what the session was opened for: the project, then the rest */
+  #target = [];
   /** @type {Reason} why there is no session */
   #idleReason = { kind: "connecting" };
   /** @type {number | undefined} */
@@ -79,21 +81,33 @@ export class SaferoomPreview extends HTMLElement {
 
   #update() {
     if (!this.isConnected) return;
-    const [api, project, port, token] = INPUTS.map((name) => this.getAttribute(name)?.trim() ?? "");
-    const target = JSON.stringify([api, project, port]);
-    const fault = findFault(api, project, port);
-    if (target !== this.#target || !token) this.#closeSession();
+    const [api, project, port, token, how] = INPUTS.map((name) => this.#read(name));
+    const delivery = how.toLowerCase();
+    const wishes = { sync: delivery === "sync", mayUseTab: !this.hasAttribute("no-fallback") };
+    const target = [`${api} ${project}`, port, JSON.stringify(wishes)];
+    const fault = findFault(api, project, port, delivery);
+    if (target[0] !== this.#target[0]) this.#shared = new Set();
+    if (String(target) !== String(this.#target) || fault || !token) this.#closeSession();
     this.#target = target;
     if (fault) this.#idleReason = { kind: "misconfigured", detail: fault };
     else if (!token) this.#idleReason = { kind: "no_token" };
     else if (this.#session) this.#session.setToken(token);
-    else this.#openSession({ api, project, token, port: Number(port) || undefined });
+    else this.#openSession({ api, project, token, port: Number(port) || undefined }, wishes);
     this.#render();
   }
 
-  /** @param {ConstructorParameters<typeof Session>[0]} target */
-  #openSession(target) {
-    this.#session = new Session(target, {
+  /** @param {string} name */
+  #read(name) {
+    return this.getAttribute(name)?.trim() ?? "";
+  }
+
+  /**
+   * @param {ConstructorParameters<typeof Session>[0]} target
+   * @param {import("./venue.js").Wishes} wishes
+   */
+  #openSession(target, wishes) {
+    this.#session = new Session(target, wishes, {
+      shared: this.#shared,
       stage: this.#view.stage,
       focused: () => this.#root.activeElement,
       places: this.#places,
@@ -131,6 +145,8 @@ export class SaferoomPreview extends HTMLElement {
       reason: selected ? selected.reason : idle,
       offline: session?.offline ?? false,
       isHost: session?.viewer.role === "host",
+      shares: session?.shares,
+      project: this.#read("project"),
     });
     setAttribute(this, "rev", selected?.rev ?? null);
     setAttribute(this, "state", selected?.state ?? describe(idle).state);
@@ -172,13 +188,17 @@ for (const name of INPUTS) {
  * @param {string} api
  * @param {string} project
  * @param {string} port
+ * @param {string} delivery
  * @returns {string | undefined} what is wrong with the attributes
  */
-function findFault(api, project, port) {
+function findFault(api, project, port, delivery) {
   if (api && !/^(https?:\/\/[^/\s]|\/)/i.test(api)) {
     return `The api attribute is "${api}". Give Saferoom's origin, such as https://app.example.com.`;
   }
   if (!project) return "Give the element a project attribute.";
+  if (!["", "url", "sync"].includes(delivery)) {
+    return `The delivery attribute is "${delivery}". Give url or sync.`;
+  }
   if (port && !(/^[1-9]\d*$/.test(port) && Number(port) <= HIGHEST_PORT)) {
     return `The port attribute is "${port}". Give a number from 1 to ${HIGHEST_PORT}, or none.`;
   }

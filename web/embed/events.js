@@ -1,5 +1,6 @@
 /** Following a project's events. */
 import { asApiError } from "./api.js";
+import { withLock } from "./locks.js";
 import { backOff, sleep, within } from "./time.js";
 
 const WAIT_MS = 25_000;
@@ -8,7 +9,14 @@ const POLL_MS = 1000;
 const HELD_CALLS = 4;
 
 /**
- * @typedef {{port: number, rev: number, entry: string, error?: string | null}} Port
+ * @typedef {object} Port
+ * @property {number} port
+ * @property {number} rev
+ * @property {string} entry
+ * @property {number} files
+ * @property {number} bytes
+ * @property {string | null} [error] why the latest change is not served
+ *
  * @typedef {{events: Array<{type: string, id: string}>, next: number, ports?: Port[]}} News
  * @typedef {import("./api.js").Api} Api
  * @typedef {import("./api.js").ApiError} ApiError
@@ -24,10 +32,9 @@ const HELD_CALLS = 4;
  * @returns {Promise<T>}
  */
 async function withWait(host, ask, slot = 0) {
-  if (!navigator.locks) return ask(WAIT_MS);
   if (slot === HELD_CALLS) return ask(0);
-  return navigator.locks.request(`saferoom-events ${host} ${slot}`, { ifAvailable: true }, (lock) =>
-    lock ? ask(WAIT_MS) : withWait(host, ask, slot + 1),
+  return withLock(`events ${host} ${slot}`, { ifAvailable: true }, (held) =>
+    held ? ask(WAIT_MS) : withWait(host, ask, slot + 1),
   );
 }
 

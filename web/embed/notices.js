@@ -61,10 +61,25 @@ const NOTICES = {
       "trusted_origins, and that this page's connect-src allows the API.",
     action: "Try now",
   },
-  frame_refused: {
+  site_refused: {
     state: "error",
     title: "The preview site did not load",
     advice: (detail) => `Check that ${detail} is up, and that this page's frame-src allows it.`,
+    action: "Try again",
+  },
+  tab_refused: {
+    state: "error",
+    title: "This page's Content Security Policy blocks the preview",
+    advice: () =>
+      "With no preview site it runs in this tab, which needs blob: frames and inline scripts. " +
+      "Name a preview site in the preview-origin meta tag, or allow those.",
+  },
+  both_refused: {
+    state: "error",
+    title: "The preview site did not load",
+    advice: () =>
+      "Check that it is up, and that this page's frame-src allows it. This page's Content " +
+      "Security Policy also blocks running the preview in this tab.",
     action: "Try again",
   },
   failed: {
@@ -80,4 +95,11 @@ export function describe({ kind, detail }) {
   /** @type {Notice} */
   const { advice, ...notice } = NOTICES[kind];
   return { ...notice, advice: advice?.(detail ?? "").trim() ?? "" };
+}
+
+/** @param {boolean} inTab */
+export function tipOf(inTab) {
+  return inTab
+    ? "It runs in this tab, in a sandbox. A separate site would keep it further apart."
+    : "It runs on a separate site, in a process of its own.";
 }

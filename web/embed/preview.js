@@ -1,8 +1,8 @@
 /** One port's preview: which rev should run, which does, and what became of it. */
 import { asApiError } from "./api.js";
 import { randomId } from "./id.js";
-import { Lease } from "./lease.js";
 import { Log } from "./log.js";
+import { tipOf } from "./notices.js";
 import { processEnded } from "./recovery.js";
 import { Reporter } from "./reporter.js";
 import { Sandbox } from "./sandbox.js";
@@ -15,6 +15,7 @@ const SHOW_UNLOADED_MS = 2000;
 const FIRST_PATIENCE_MS = 15_000;
 const TRIAL_LOAD_MS = 10_000;
 const RETRY_MS = 5000;
+const FELL_BACK = "the isolated preview host did not answer; running the preview in this tab";
 
 /**
  * @typedef {"loading" | "ready" | "stopped" | "hung" | "error"} State
@@ -25,13 +26,15 @@ const RETRY_MS = 5000;
  * @property {number} rev
  * @property {AbortController} life
  * @property {Sandbox} [sandbox]
- * @property {Lease} [lease]
+ * @property {import("./venue.js").Ticket} [ticket]
  * @property {() => void} [onLoaded]
  *
  * What the previews of one element share.
  * @typedef {object} Surroundings
  * @property {import("./api.js").Api} api
- * @property {() => {role: string, preview_origin: string}} viewer
+ * @property {import("./venue.js").Venue} venue
+ * @property {() => import("./session.js").Viewer} viewer
+ * @property {() => string} client this host's name
  * @property {Element} stage holds the frames
  * @property {() => Element | null} focused
  * @property {Map<string, import("../protocol.js").Place>} places outlives a remount
@@ -42,7 +45,7 @@ const RETRY_MS = 5000;
 export class Preview {
   /** @type {State} */
   state = "loading";
-  /** @type {Reason | undefined} why no page is shown */
+  /** @type {Reason | undefined} why no page is shown, or not the latest */
   reason;
   /** @type {number | undefined} the rev that was last shown, or that hung */
   rev;
@@ -70,7 +73,7 @@ export class Preview {
     this.port = port;
     this.#around = around;
     this.#address = `${around.api.root}/ports/${port}`;
-    this.#reporter = new Reporter(around.api, port, around.signal);
+    this.#reporter = new Reporter(port, around);
   }
 
   get version() {
@@ -81,8 +84,9 @@ export class Preview {
     return this.#shown?.sandbox?.frame;
   }
 
-  get url() {
-    return this.#shown?.lease?.url;
+  /** That of the page on show. */
+  get ticket() {
+    return this.#shown?.ticket;
   }
 
   /** @param {import("./events.js").Port | undefined} served */
@@ -100,6 +104,7 @@ export class Preview {
   /** After a hang this goes back to the entry page, which the person has no other way to reach. */
   reload() {
     if (this.state === "hung") this.#around.places.delete(this.#address);
+    this.#around.venue.retrySite();
     this.#restart();
   }
 
@@ -110,7 +115,7 @@ export class Preview {
 
   /** Moves its links to the API's new token, and tries again if the old one was in the way. */
   tokenChanged() {
-    for (const load of new Set([this.#shown, this.#latest])) load?.lease?.renew();
+    for (const load of new Set([this.#shown, this.#latest])) load?.ticket?.lease?.renew();
     if (this.state === "error") this.#restart();
   }
 
@@ -166,6 +171,14 @@ export class Preview {
     this.#shown?.life.abort();
     this.#latest?.life.abort();
     this.#shown = undefined;
+    this.#become(state, reason);
+  }
+
+  /**
+   * @param {State} state
+   * @param {Reason} reason
+   */
+  #become(state, reason) {
     this.state = state;
     this.reason = reason;
     this.#suspended = reason.kind === "recovering";
@@ -181,55 +194,77 @@ export class Preview {
     this.#latest = load;
     this.log = new Log(CONSOLE_LINES);
     this.state = "loading";
-    if (!this.#shown) this.reason = { kind: this.#suspended ? "recovering" : "loading" };
+    this.reason = this.#shown ? undefined : { kind: this.#suspended ? "recovering" : "loading" };
     this.#around.changed();
-    this.#open(load).catch((error) => {
+    this.#open(load, this.served).catch((error) => {
       this.#fail(load, { kind: "failed", detail: asApiError(error).message });
     });
     return load;
   }
 
-  /** @param {Load} load */
-  async #open(load) {
-    const { api, viewer, stage, places } = this.#around;
+  /**
+   * @param {Load} load
+   * @param {import("./events.js").Port} served
+   */
+  async #open(load, served) {
+    const { venue, stage, places } = this.#around;
     const { signal } = load.life;
-    const origin = viewer().preview_origin;
-    const { token } = api;
-    const link = await api.post("/links", { port: this.port, rev: load.rev, origin }, signal);
+    const onLinkEnd = () => load === this.#latest && this.#restart();
+    const ticket = (load.ticket = await venue.admit(served, signal, onLinkEnd));
     await processEnded();
     if (signal.aborted) return;
-    load.lease = new Lease(api, link, signal, () => load === this.#latest && this.#restart());
-    if (token !== api.token) load.lease.renew();
+    if (ticket.inTab && venue.fellBack) this.#record(load, [{ level: "warn", text: FELL_BACK }]);
     load.sandbox = new Sandbox(stage, signal, {
-      url: link.url,
-      title: `Preview of sandbox:${this.port}`,
+      url: ticket.url,
+      title: `Preview of sandbox:${this.port}. ${tipOf(ticket.inTab)}`,
       party: this,
       onTrial: this.#suspended,
-      start: () => {
+      start: async () => {
+        const rev = await ticket.rev;
         after(SHOW_UNLOADED_MS, signal, () => this.#shown || this.#show(load));
-        return { type: "start", place: places.get(this.#address) };
+        return { type: "start", place: places.get(this.#address), rev };
       },
       onMessage: (message) => this.#hear(load, message),
-      onRefused: () => this.#fail(load, { kind: "frame_refused", detail: origin }),
+      onRefused: () => this.#refused(load),
     });
-    after(FIRST_PATIENCE_MS * 2 ** this.#failures, signal, () => {
-      if (load !== this.#latest || this.state !== "loading") return;
-      if (load.sandbox?.running) return this.#show(load);
-      this.#failures++;
+    await ticket.rev;
+    after(FIRST_PATIENCE_MS * 2 ** this.#failures, signal, () => this.#losePatience(load));
+  }
+
+  /** @param {Load} load */
+  #losePatience(load) {
+    if (load !== this.#latest || this.state !== "loading") return;
+    if (load.sandbox?.running) return this.#show(load);
+    this.#failures++;
+    this.#start();
+  }
+
+  /** @param {Load} load */
+  #refused(load) {
+    const { venue, viewer } = this.#around;
+    if (load.ticket?.inTab) {
+      this.#fail(load, { kind: venue.fellBack ? "both_refused" : "tab_refused" });
+    } else if (venue.fallBack()) {
       this.#start();
-    });
+    } else {
+      this.#fail(load, { kind: "site_refused", detail: viewer().preview_origin });
+    }
   }
 
   /**
-   * Says why `load` failed, and tries again later.
+   * Says why `load` failed, and tries again later. An earlier rev that is on show stays.
    * @param {Load} load
    * @param {Reason} reason
    */
   async #fail(load, reason) {
     if (load.life.signal.aborted || load !== this.#latest) return;
-    this.#end("error", reason);
+    load.life.abort();
+    if (this.#shown === load) this.#shown = undefined;
+    this.#become("error", reason);
     await backOff(++this.#failures, this.#around.signal, RETRY_MS);
-    if (load === this.#latest && this.state === "error") this.#start();
+    if (load !== this.#latest || this.state !== "error") return;
+    this.#around.venue.retrySite();
+    this.#start();
   }
 
   /**

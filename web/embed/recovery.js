@@ -1,4 +1,5 @@
 /** Deciding which of the previews in a hung process is at fault, and bringing the others back. */
+import { withLock } from "./locks.js";
 import { sleep } from "./time.js";
 
 const FIRST_TRIAL_MS = 500;
@@ -28,8 +29,6 @@ export const RUN_KEY = "run_js";
  * @typedef {import("./sandbox.js").Sandbox} Sandbox
  */
 
-/** @type {Promise<unknown>} */
-let lastTurn = Promise.resolve();
 /** @type {WeakMap<Party, {version?: number, trials: number}>} */
 const records = new WeakMap();
 let processEnd = Promise.resolve();
@@ -51,12 +50,8 @@ export function processEnded() {
  * @param {() => Promise<T>} task
  * @returns {Promise<T>}
  */
-export async function inTurn(task) {
-  // Pages on plain http have no locks.
-  if (navigator.locks) return navigator.locks.request("saferoom-turn", task);
-  const turn = lastTurn.then(task);
-  lastTurn = turn.catch(() => {});
-  return turn;
+export function inTurn(task) {
+  return withLock("turn", {}, task);
 }
 
 /**

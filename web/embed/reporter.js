@@ -22,13 +22,13 @@ export class Reporter {
   #gathering;
 
   /**
-   * @param {import("./api.js").Api} api
    * @param {number} port
-   * @param {AbortSignal} signal
+   * @param {import("./preview.js").Surroundings} around
    */
-  constructor(api, port, signal) {
+  constructor(port, { api, client, signal }) {
     this.#signal = signal;
-    this.#post = (/** @type {object} */ body) => api.post(`/ports/${port}/logs`, body, signal);
+    this.#post = (/** @type {object} */ body) =>
+      api.post(`/ports/${port}/logs`, { ...body, client: client() }, signal);
   }
 
   /**

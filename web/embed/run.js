@@ -48,7 +48,7 @@ class Attempt {
       title: "run_js",
       party: this,
       onTrial: false,
-      start: () => ({ type: "start", code: claim.code }),
+      start: async () => ({ type: "start", code: claim.code }),
       onMessage: (message) => this.#hear(message),
       onRefused: () => this.#finish("error", "The preview site could not be loaded."),
     });

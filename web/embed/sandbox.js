@@ -4,6 +4,8 @@ import { after, sleep } from "./time.js";
 import { probeAll, unwatch, watch } from "./watchdog.js";
 
 const HELLO_AFTER_LOAD_MS = 3000;
+const HELLO_AFTER_COMMIT_MS = 8000;
+const COMMIT_POLL_MS = 500;
 const ANSWER_POLL_MS = 20;
 
 /**
@@ -15,7 +17,7 @@ const ANSWER_POLL_MS = 20;
  * @property {string} title
  * @property {import("./recovery.js").Party} party whose sandbox it is
  * @property {boolean} onTrial whether it is being run alone, after a hang
- * @property {() => ToRelay} start gives the first message
+ * @property {() => Promise<ToRelay>} start gives the first message
  * @property {(message: FromRelay) => void} onMessage
  * @property {() => void} onRefused the frame holds something other than the relay
  */
@@ -27,6 +29,7 @@ export class Sandbox {
   running = false;
 
   #order;
+  #origin;
   #startedAt = 0;
   /** @type {MessagePort | undefined} */
   #port;
@@ -46,9 +49,11 @@ export class Sandbox {
     this.#order = order;
     this.signal = signal;
     this.party = order.party;
-    // The relay needs its own origin, which is on another site. It sandboxes the app in turn.
+    // On the preview site the relay keeps its origin. In the tab that would be the embedder's.
+    const inTab = order.url.startsWith("blob:");
+    this.#origin = inTab ? "null" : new URL(order.url).origin;
     this.frame = element("iframe", {
-      sandbox: "allow-scripts allow-same-origin",
+      sandbox: inTab ? "allow-scripts" : "allow-scripts allow-same-origin",
       referrerpolicy: "no-referrer",
       title: order.title,
       inert: "",
@@ -66,6 +71,7 @@ export class Sandbox {
     });
     parent.prepend(this.frame);
     watch(this);
+    if (!inTab) this.#noticeErrorPage();
   }
 
   /** How many pings in a row have had no answer. */
@@ -122,6 +128,14 @@ export class Sandbox {
     while (this.missed && !this.signal.aborted) await sleep(ANSWER_POLL_MS);
   }
 
+  /** Firefox fires no load event for its error page: all that shows is a change of origin. */
+  async #noticeErrorPage() {
+    const undecided = () => !this.connected && !this.signal.aborted;
+    while (undecided() && this.frame.contentDocument) await sleep(COMMIT_POLL_MS, this.signal);
+    if (undecided()) await sleep(HELLO_AFTER_COMMIT_MS, this.signal);
+    if (undecided()) this.#order.onRefused();
+  }
+
   /**
    * Firefox fires no load event for a frame that the page's CSP has blocked.
    * @param {SecurityPolicyViolationEvent} event
@@ -133,16 +147,18 @@ export class Sandbox {
   }
 
   /** @param {MessageEvent} event */
-  #greet({ source, origin, data, ports: [port] }) {
-    if (source !== this.frame.contentWindow || origin !== new URL(this.#order.url).origin) return;
+  async #greet({ source, origin, data, ports: [port] }) {
+    if (source !== this.frame.contentWindow || origin !== this.#origin) return;
     if (data?.saferoom !== "hello" || !port) return;
-    probeAll();
-    this.#startedAt = performance.now();
     this.#port?.close();
     this.#port = port;
     this.connected = true;
     port.onmessage = (event) => this.signal.aborted || this.#hear(event.data);
-    port.postMessage(this.#order.start());
+    const start = await this.#order.start().catch(() => undefined);
+    if (!start) return;
+    probeAll();
+    this.#startedAt = performance.now();
+    port.postMessage(start);
   }
 
   /** @param {FromRelay} message */

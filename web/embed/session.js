@@ -4,19 +4,27 @@ import { followEvents } from "./events.js";
 import { randomId } from "./id.js";
 import { Preview } from "./preview.js";
 import { runJs } from "./run.js";
-import { after, backOff, within } from "./time.js";
+import { Shares } from "./shares.js";
+import { after, within } from "./time.js";
+import { Venue } from "./venue.js";
 
 const EXPIRY_NOTICE_MS = 60_000;
 
 /**
  * @typedef {import("./notices.js").Reason} Reason
  * @typedef {import("./preview.js").Surroundings} Surroundings
- * @typedef {{role: string, expires_at: string | null, preview_origin: string}} Viewer
+ *
+ * @typedef {object} Viewer
+ * @property {string} role
+ * @property {string | null} expires_at
+ * @property {string | null} preview_origin
+ * @property {string} in_tab_policy
  *
  * @typedef {object} Owner
  * @property {Surroundings["stage"]} stage
  * @property {Surroundings["focused"]} focused
  * @property {Surroundings["places"]} places
+ * @property {Set<import("./shares.js").Share>} shared
  * @property {() => void} changed
  * @property {(expiresAt: string | null) => void} tokenExpiring
  */
@@ -32,28 +40,35 @@ export class Session {
   /** Whether the previews may be out of date, for want of the API. */
   offline = false;
   /** @type {Viewer} */
-  viewer = { role: "guest", expires_at: null, preview_origin: "" };
+  viewer = { role: "guest", expires_at: null, preview_origin: null, in_tab_policy: "" };
 
   #api;
   #port;
   #owner;
+  #venue;
+  #noticeGiven = false;
   #client = randomId();
   /** @type {import("./events.js").News["next"] | undefined} kept from one token to the next */
   #cursor;
   #life = new AbortController();
   /** Ends with each token. */
   #signedIn = within(this.#life.signal);
+  /** Ends then too, and when the server must be told that previews run somewhere else. */
+  #following = within(this.#life.signal);
   /** Ends when the previews have to be taken down. */
   #showing = within(this.#life.signal);
 
   /**
    * @param {{api: string, project: string, port?: number, token: string}} target
+   * @param {import("./venue.js").Wishes} wishes
    * @param {Owner} owner
    */
-  constructor({ api, project, port, token }, owner) {
+  constructor({ api, project, port, token }, wishes, owner) {
     this.#api = new Api(api, project, token);
     this.#port = port;
     this.#owner = owner;
+    this.#venue = new Venue(this.#api, () => this.viewer, wishes, () => this.#follow());
+    this.shares = new Shares(this.#api, this.#venue, owner.shared, this.#life.signal);
     this.#signIn();
   }
 
@@ -61,6 +76,7 @@ export class Session {
   setToken(token) {
     if (token === this.#api.token) return;
     this.#api.token = token;
+    this.#noticeGiven = false;
     for (const preview of this.previews.values()) preview.tokenChanged();
     this.#signIn();
   }
@@ -86,45 +102,37 @@ export class Session {
   async #signIn() {
     this.#signedIn.abort();
     const { signal } = (this.#signedIn = within(this.#life.signal));
-    let noticeGiven = false;
-    const giveNotice = () => {
-      if (!noticeGiven) this.#owner.tokenExpiring(this.viewer.expires_at);
-      noticeGiven = true;
-    };
-    try {
-      const { warning, ...viewer } = await this.#askWhoWeAre(signal);
-      if (signal.aborted) return;
-      if (warning && !warned.has(warning)) console.warn(warning);
-      warned.add(warning);
-      this.#become(viewer);
-      if (!viewer.preview_origin) return this.#fail({ kind: "no_preview_site", detail: warning });
-      if (viewer.expires_at) {
-        const left = this.#api.msUntil(viewer.expires_at);
-        after(Math.max(left / 2, left - EXPIRY_NOTICE_MS), signal, giveNotice);
-      }
-      await this.#follow(signal);
-    } catch (caught) {
-      if (signal.aborted) return;
-      const { status, message: detail } = asApiError(caught);
-      this.#fail({ kind: status === 401 ? "token_refused" : "failed", detail });
-      if (status === 401) giveNotice();
-    }
-  }
-
-  /** @param {AbortSignal} signal */
-  async #askWhoWeAre(signal) {
     const tag = document.querySelector('meta[name="preview-origin" i]');
     const body = { preview_origin: tag && (tag.getAttribute("content") ?? "") };
-    for (let failures = 1; ; failures++) {
-      try {
-        return await this.#api.call("POST", "/viewer-session", { body, signal });
-      } catch (caught) {
-        const error = asApiError(caught);
-        if (!error.passing || signal.aborted) throw error;
-        if (failures > 1) this.#loseContact();
-        await backOff(failures, signal, error.retryMs);
-      }
+    const reply = await this.#api
+      .post("/viewer-session", body, signal, () => this.#loseContact())
+      .catch((error) => signal.aborted || this.#refused(error));
+    if (signal.aborted) return;
+
+    const { warning, ...viewer } = reply;
+    if (warning && !warned.has(warning)) console.warn(warning);
+    warned.add(warning);
+    this.#become(viewer);
+    if (!this.#venue.isOpen) return this.#fail({ kind: "no_preview_site", detail: warning });
+    if (viewer.expires_at) {
+      const left = this.#api.msUntil(viewer.expires_at);
+      after(Math.max(left / 2, left - EXPIRY_NOTICE_MS), signal, () => this.#giveNotice());
     }
+    this.#follow();
+    this.shares.adopt().then(this.#owner.changed);
+  }
+
+  #giveNotice() {
+    if (this.#noticeGiven) return;
+    this.#noticeGiven = true;
+    this.#owner.tokenExpiring(this.viewer.expires_at);
+  }
+
+  /** @param {unknown} error */
+  #refused(error) {
+    const { status, message: detail } = asApiError(error);
+    this.#fail({ kind: status === 401 ? "token_refused" : "failed", detail });
+    if (status === 401) this.#giveNotice();
   }
 
   /** @param {Viewer} viewer */
@@ -137,15 +145,18 @@ export class Session {
     this.viewer = viewer;
   }
 
-  /** @param {AbortSignal} signal */
-  #follow(signal) {
+  #follow() {
+    this.#following.abort();
+    const { signal } = (this.#following = within(this.#signedIn.signal));
+    const { inTab } = this.#venue;
     const isHost = this.viewer.role === "host";
     /** @type {Record<string, string>} */
     const query = {};
     if (isHost) query.client = this.#client;
+    if (isHost && inTab) query.in_tab = "1";
     if (this.#port) query.port = String(this.#port);
     if (this.#cursor !== undefined) query.since = String(this.#cursor);
-    return followEvents(this.#api, query, signal, {
+    followEvents(this.#api, query, signal, {
       trouble: () => this.#loseContact(),
       news: ({ events, ports, next }) => {
         this.#cursor = next;
@@ -153,11 +164,11 @@ export class Session {
         this.offline = false;
         if (ports) this.#converge(ports);
         for (const { type, id } of events) {
-          if (type === "run_js" && isHost) runJs(id, this.#surroundings());
+          if (type === "run_js" && isHost && !inTab) runJs(id, this.#surroundings());
         }
         this.#owner.changed();
       },
-    });
+    }).catch((error) => this.#refused(error));
   }
 
   /** @param {import("./events.js").Port[]} served */
@@ -173,8 +184,14 @@ export class Session {
 
   /** @returns {Surroundings} */
   #surroundings() {
-    const { signal } = this.#showing;
-    return { ...this.#owner, api: this.#api, viewer: () => this.viewer, signal };
+    return {
+      ...this.#owner,
+      api: this.#api,
+      venue: this.#venue,
+      viewer: () => this.viewer,
+      client: () => this.#client,
+      signal: this.#showing.signal,
+    };
   }
 
   #loseContact() {
@@ -193,6 +210,7 @@ export class Session {
 
   /** @param {Reason} reason */
   #fail(reason) {
+    this.#signedIn.abort();
     this.#takeDown();
     this.reason = reason;
     this.offline = false;

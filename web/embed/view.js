@@ -1,7 +1,8 @@
 /** All that the element draws. */
 import { ConsolePanel } from "./console-panel.js";
 import { element, icon, setAttribute, setText } from "./dom.js";
-import { describe } from "./notices.js";
+import { describe, tipOf } from "./notices.js";
+import { SharePanel } from "./share-panel.js";
 import css from "./style.css";
 import { Tabs } from "./tabs.js";
 
@@ -14,16 +15,18 @@ sheet.replaceSync(css);
  * @typedef {object} Picture
  * @property {Preview[]} previews
  * @property {Preview} [selected]
- * @property {import("./notices.js").Reason} [reason] why there is no page
+ * @property {import("./notices.js").Reason} [reason] why there is no page, or not the latest
  * @property {boolean} offline
  * @property {boolean} isHost
+ * @property {import("./shares.js").Shares} [shares]
+ * @property {string} project
  */
 
 /** @param {Picture} picture */
-function bannerText({ offline, selected }) {
+function bannerText({ offline, selected, reason }) {
   if (!selected) return "";
   if (offline) return "Reconnecting… This preview may be out of date.";
-  const error = selected.served?.error;
+  const error = selected.frame && reason ? describe(reason).advice : selected.served?.error;
   return error ? `The latest change is not shown. ${error}` : "";
 }
 
@@ -40,6 +43,8 @@ export class View {
     { class: "action", title: "Open in a new tab", target: "_blank", rel: "noopener noreferrer" },
     ...[icon("open"), element("span", {}, "Open")],
   );
+  #where = element("span", { class: "venue", role: "img" }, icon("shield"), element("span"));
+  #share = new SharePanel();
   #banner = element("p", { class: "banner", role: "status" });
   #title = element("strong");
   #advice = element("p");
@@ -60,7 +65,8 @@ export class View {
     this.#tabs = new Tabs(select);
     this.#console = new ConsolePanel(send);
     this.#bar = element("div", { class: "bar top", part: "toolbar" });
-    this.#bar.append(this.#tabs.root, this.#reload, this.#open);
+    this.#bar.append(this.#tabs.root, this.#where, this.#reload, this.#open);
+    this.#bar.append(this.#share.button, this.#share.root);
     this.#reload.addEventListener("click", reload);
     this.#retry.addEventListener("click", reload);
     root.adoptedStyleSheets = [sheet];
@@ -71,17 +77,28 @@ export class View {
 
   /** @param {Picture} picture */
   render(picture) {
-    const { previews, selected, reason, isHost } = picture;
+    const { previews, selected, reason, isHost, shares, project } = picture;
     this.#bar.hidden = !selected;
     this.#tabs.render(previews, selected);
     this.#reload.disabled = !selected?.served;
-    setAttribute(this.#open, "href", selected?.url ?? null);
+    setAttribute(this.#open, "href", selected?.ticket?.lease?.url ?? null);
+    this.#share.render(shares && selected?.served && { shares, served: selected.served, project });
+    this.#renderVenue(selected?.ticket);
     setText(this.#banner, bannerText(picture));
     for (const frame of this.stage.querySelectorAll("iframe")) {
       frame.inert = frame !== selected?.frame;
     }
-    this.#renderNotice(reason);
+    this.#renderNotice(selected?.frame ? undefined : reason);
     this.#console.render(selected?.entry ? selected.log : undefined, isHost);
+  }
+
+  /** @param {import("./venue.js").Ticket | undefined} ticket */
+  #renderVenue(ticket) {
+    this.#where.hidden = !ticket;
+    if (!ticket) return;
+    const tip = tipOf(ticket.inTab);
+    for (const name of ["title", "aria-label"]) setAttribute(this.#where, name, tip);
+    setText(this.#where.children[1], ticket.inTab ? "In this tab" : "");
   }
 
   /** @param {Picture["reason"]} reason */

@@ -1,0 +1,169 @@
+// delivery="sync": what travels, and what is refused.
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { test } from "node:test";
+
+import { app, HEADING, inEachBrowser, startProxy } from "../support/embed.js";
+import { sha256 } from "../support/suite.js";
+import { until } from "../support/wait.js";
+
+const SYNC = { delivery: "sync" };
+const CHUNK = 65536;
+const FILES = { ...app("one"), "a.txt": "same", "b/é x.txt": "same", "empty.txt": "" };
+const read = (path) => `fetch("${path}").then((reply) => reply.text())`;
+
+inEachBrowser("sync delivery", {}, (rig) => {
+  /** Gives `asked`, the content requests, and `tamper`, hooks for their replies and manifests. */
+  async function show(t) {
+    const proxy = await startProxy(t, rig.saferoom);
+    const asked = [];
+    const revsAsked = [];
+    const tamper = {};
+    proxy.rewrite = ({ url, sent, bytes }, response) => {
+      if (url.endsWith("/content")) {
+        asked.push(JSON.parse(sent).files);
+        revsAsked.push(JSON.parse(sent).rev);
+        if (tamper.content) return tamper.content(bytes, response);
+      }
+      if (!url.includes("/manifest") || !tamper.manifest) return response.end(bytes);
+      const manifest = JSON.parse(bytes);
+      tamper.manifest(manifest);
+      response.end(JSON.stringify(manifest));
+    };
+    const shown = await rig.show(t, FILES, SYNC, { api: proxy.origin });
+    return { ...shown, asked, revsAsked, tamper };
+  }
+
+  const hashes = (asked) => asked.splice(0).map((parts) => parts.map((part) => part.sha256).sort());
+
+  test("only content that the device lacks travels, also on a later visit", async (t) => {
+    const { project, embedder, pane, asked } = await show(t);
+    assert.deepEqual(hashes(asked), [[FILES["index.html"], "same"].map(sha256).sort()]);
+    assert.equal(await pane.inApp(read("b/é x.txt")), "same");
+
+    await pane.reaches("ready", await project.write({ "a.txt": "new", "moved.txt": "same" }));
+    assert.deepEqual(hashes(asked), [[sha256("new")]]);
+    assert.equal(await pane.inApp(read("a.txt")), "new");
+
+    // One file is spoiled on disk, and that one alone is fetched again.
+    const spoil = async (name, hash) => {
+      const cache = await caches.open((await caches.keys()).find((key) => key.endsWith(name)));
+      const key = (await cache.keys()).find(({ url }) => url.includes(hash));
+      await cache.put(key, new Response("bad"));
+      return true;
+    };
+    await until(() => embedder.page.evaluate(spoil, project.name, sha256("new")));
+    await embedder.page.reload();
+    const again = await embedder.mount(project, SYNC);
+    await again.reaches("ready", 2);
+    assert.deepEqual(hashes(asked), [[sha256("new")]]);
+    assert.equal(await again.inApp(read("a.txt")), "new");
+
+    const other = rig.project();
+    await other.serve(FILES);
+    await (await embedder.mount(other, SYNC)).reaches("ready", 1);
+    assert.equal(hashes(asked)[0].length, 2);
+  });
+
+  test("a broken transfer goes on from its last whole chunk", async (t) => {
+    const { project, pane, asked, tamper } = await show(t);
+    const big = randomBytes(3 * CHUNK).toString("hex");
+    asked.length = 0;
+    // The line is cut only once the browser has had time to read, and until it has read.
+    tamper.content = (bytes, response) => {
+      if (asked.at(-1)[0].offset) return response.end(bytes);
+      response.write(bytes.subarray(0, 2.5 * CHUNK));
+      setTimeout(() => response.destroy(), 300);
+    };
+    await pane.reaches("ready", await project.write({ "big.txt": big }));
+    const [{ offset, length }] = asked.at(-1);
+    assert.ok([CHUNK, 2 * CHUNK].includes(offset), `went on from ${offset}`);
+    assert.equal(offset + length, big.length);
+    assert.equal(await pane.inApp(read("big.txt")), big);
+  });
+
+  test("a bad file is asked for again, and one that stays bad never runs", async (t) => {
+    const { project, pane, asked, revsAsked, tamper } = await show(t);
+    const spoil = (bytes) => bytes.toString().replace("good", "evil");
+    asked.length = 0;
+    tamper.content = (bytes, response) => response.end(asked.length > 1 ? bytes : spoil(bytes));
+    const files = { ...app("two", 'console.log("good")'), "a.txt": "fine" };
+    await pane.reaches("ready", await project.write(files));
+    assert.deepEqual(hashes(asked)[1], [sha256(files["index.html"])]);
+
+    const lies = [spoil, (bytes) => bytes.subarray(1), (bytes) => `${bytes}<script></script>`];
+    for (const [index, lie] of lies.entries()) {
+      tamper.content = (bytes, response) => response.end(lie(bytes));
+      const rev = await project.write(app(`good ${index}`, 'console.log("good")'));
+      await until(() => revsAsked.includes(rev));
+      await pane.reaches("error", 2);
+      assert.match(await pane.text(".banner"), /not shown.*(index\.html did not match|sent more)/);
+      assert.equal(await pane.inApp(HEADING), "two");
+    }
+    assert.deepEqual((await project.logs()).map(({ text }) => text), ["good"]);
+
+    tamper.content = undefined;
+    await pane.press("Reload");
+    await pane.reaches("ready", 5);
+  });
+
+  test("a manifest that was tampered with is refused before anything is fetched", async (t) => {
+    const { project, pane, asked, tamper } = await show(t);
+    const first = (change) => (manifest) => Object.assign(manifest.files[0], change);
+    const cases = [
+      ...["../a", "/a", "a//b", "a/./b", "a\\b", "a\nb", "", 7].map((path) => [
+        first({ path }),
+        `bad path, ${JSON.stringify(path)}`,
+      ]),
+      [first({ path: "index.html" }), 'lists "index.html" twice'],
+      [first({ sha256: "../x" }), "bad hash"],
+      [first({ size: -1 }), "bad size"],
+      [({ files }) => (files.at(-1).size = 3 << 20), "over the limits"],
+      [({ files }) => files.shift(), "does not add up"],
+      [(manifest) => delete manifest.limits, "over the limits"],
+      [({ files }) => (files.at(-1).path = "other.html"), "lacks the entry"],
+      [(manifest) => (manifest.entry = "a.txt"), "another rev"],
+      [(manifest) => (manifest.files = null), "no list"],
+    ];
+    asked.length = 0;
+    tamper.manifest = (manifest) => manifest.rev--;
+    await project.write(app("two"));
+    await pane.reaches("error", 1);
+    for (const [change, fault] of cases) {
+      tamper.manifest = change;
+      await pane.evaluate((element) => element.reload());
+      await until(async () => (await pane.text(".banner")).includes(fault), { what: fault });
+    }
+    assert.deepEqual(asked, []);
+    assert.equal(await pane.inApp(HEADING), "one");
+  });
+
+  rig.slowTest("chromium", "the cache is bounded, and keeps what is in use", async (t) => {
+    const { project, embedder, pane } = await rig.show(t, FILES, SYNC);
+    const filler = 2 << 20;
+    await embedder.page.evaluate(
+      async (name, size) => {
+        const own = await caches.open(name);
+        for (let i = 0; i < 20; i++) {
+          await own.put(`https://content.invalid/${i}/${size}`, new Response());
+        }
+        for (let i = 0; i < 10; i++) await caches.open(`saferoom other-${i}`);
+        await caches.open("the embedder's");
+      },
+      `saferoom ${embedder.api}/api/v1/projects/${project.name}`,
+      filler,
+    );
+    await pane.reaches("ready", await project.write({ "a.txt": "new" }));
+    const names = await until(async () => {
+      const all = await embedder.page.evaluate(() => caches.keys());
+      return all.length === 9 && all;
+    });
+    assert.ok(names.includes("the embedder's"));
+    const kept = await embedder.page.evaluate(
+      async (name) => (await (await caches.open(name)).keys()).map(({ url }) => url),
+      names.find((name) => name.endsWith(project.name)),
+    );
+    assert.equal(kept.filter((url) => url.endsWith(`/${filler}`)).length, 15);
+    assert.ok(kept.some((url) => url.includes(sha256("same"))));
+  });
+});
