@@ -6,6 +6,7 @@
 #include "core/base/assets.h"
 #include "core/base/clock.h"
 #include "core/preview/links.h"
+#include "core/sessions.h"
 #include "core/writes.h"
 
 static const struct problem *link_example(struct scope *scope, const struct key *key,
@@ -27,7 +28,8 @@ static const struct problem *link_example(struct scope *scope, const struct key 
     return link_mint(scope, &order, link);
 }
 
-static void print_welcome(const struct scope *scope, const char *key, const char *example)
+static void print_welcome(const struct scope *scope, const char *key, const char *login,
+                          const char *example)
 {
     const struct config *config = scope->config;
     const char *app = config->app_origin.text;
@@ -35,8 +37,10 @@ static void print_welcome(const struct scope *scope, const char *key, const char
     printf("\nSaferoom is running. Ctrl-C stops it.\n\n"
            "  API       %s/api/v1\n  Previews  %s\n  Key       %s\n  Settings  %s\n",
            app, config->preview_origin.text, key, text_printable(scope, config->path));
+    printf("\nOpen this link to sign in. It works once; after that, paste the key.\n\n  %s\n",
+           login);
     if (example)
-        printf("\nOpen an example:\n\n  %s\n", example);
+        printf("\nOr go straight to a page in the sandbox:\n\n  %s\n", example);
     printf(
         "\nRun a page of your own. In a folder that holds an index.html, paste these two lines,\n"
         "then open the \"url\" that the second prints:\n\n"
@@ -52,11 +56,16 @@ const struct problem *dev_welcome(struct scope *scope, bool as_json, pid_t serve
 {
     struct json *json = json_object(scope);
     struct link example = {0};
+    struct login_link login;
     struct key key;
 
     TRY(key_create(scope,
                    &(struct key_order){.role = "admin", .name = "saferoom dev", .ttl = TTL_UNSET},
                    &key));
+    TRY(session_make_link(scope, &key, &login));
+
+    /* A link from one's own terminal meets no mail scanner, so it need not wait for a click. */
+    const char *login_url = CONCAT(scope, login.url, "&now");
 
     /* Limits that leave no room for the example do not stop the server. */
     const struct problem *problem = link_example(scope, &key, &example);
@@ -66,7 +75,7 @@ const struct problem *dev_welcome(struct scope *scope, bool as_json, pid_t serve
     JSON_SET(json, "app_origin", scope->config->app_origin.text);
     JSON_SET(json, "preview_origin", scope->config->preview_origin.text);
     JSON_SET(json, "api_key", key.secret);
-    JSON_SET(json, "login_url", json_of_json(json, NULL));
+    JSON_SET(json, "login_url", login_url);
     JSON_SET(json, "example_url", example.url);
     JSON_SET(json, "config", scope->config->path);
     JSON_SET(json, "server_pid", server_pid);
@@ -74,7 +83,7 @@ const struct problem *dev_welcome(struct scope *scope, bool as_json, pid_t serve
     if (as_json)
         print_json(scope, json);
     else
-        print_welcome(scope, key.secret, example.url);
+        print_welcome(scope, key.secret, login_url, example.url);
     fflush(stdout);
     return NULL;
 }

@@ -7,6 +7,7 @@
 #include "core/base/sites.h"
 #include "core/projects.h"
 #include "core/refusals.h"
+#include "handlers/api/cookie.h"
 
 static void start_reply(struct request *req, struct response *res)
 {
@@ -15,6 +16,16 @@ static void start_reply(struct request *req, struct response *res)
     response_header(res, "X-Content-Type-Options", "nosniff");
     response_header(res, "Cache-Control", "private, no-cache, no-transform");
     response_header(res, "Vary", "Origin");
+}
+
+void api_replace_policy(struct response *res, const char *policy)
+{
+    /* start_reply() wrote the usual one first. */
+    const char *others = strchr(res->headers.data, '\n') + 1;
+
+    res->headers = (struct buffer){.ctx = res->scope};
+    response_header(res, "Content-Security-Policy", policy);
+    buffer_add_text(&res->headers, others);
 }
 
 static const struct problem *check_origin(struct request *req, struct response *res,
@@ -45,17 +56,29 @@ static const struct problem *allow_preflight(struct response *res)
     return respond_empty(res, 204);
 }
 
-static const struct problem *authorize(struct request *req, const struct route *route)
+static const struct problem *authenticate(struct request *req)
 {
     static const char scheme[] = "Bearer ";
     const char *header = request_variable(req, "HTTP_AUTHORIZATION");
     struct scope *scope = req->scope;
+    const char *session = NULL;
 
+    if (!header)
+        TRY(cookie_read(req, &session));
+    if (session)
+        return session_authenticate(scope, session, &req->key);
     if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
         return problem_new(scope, PROBLEM_UNAUTHENTICATED, "missing_key",
                            "Send a key in the header \"Authorization: Bearer KEY\".");
     header += strlen(scheme);
-    TRY(key_authenticate(scope, header + strspn(header, " "), &req->key));
+    return key_authenticate(scope, header + strspn(header, " "), &req->key);
+}
+
+static const struct problem *authorize(struct request *req, const struct route *route)
+{
+    struct scope *scope = req->scope;
+
+    TRY(authenticate(req));
     if (!(req->key.role & route->access))
         return problem_new(scope, PROBLEM_FORBIDDEN, "role_not_allowed",
                            "The %s role may not make this call. Use a key with more rights.",

@@ -1,6 +1,7 @@
 /* saferoom-api.fcgi: the app host. */
 #pragma once
 
+#include "core/sessions.h"
 #include "fcgi/program.h"
 
 /* A route's access: the roles that it admits, or one of the two that need no key. On a route with a
@@ -12,6 +13,7 @@ enum access {
     MAY_VIEW = MAY_WRITE | ROLE_VIEWER,
     MAY_INGEST = ROLE_ADMIN | ROLE_INGEST,
     MAY_OPERATE = ROLE_ADMIN | ROLE_OPERATOR,
+    MAY_SIGN_IN = ROLES_THAT_SIGN_IN,
     NO_KEY = 1 << 16,
     /* Pages on every origin may call it, never with cookies. The handler checks any key itself. */
     NO_KEY_ANY_ORIGIN = NO_KEY | 1 << 17,
@@ -19,3 +21,6 @@ enum access {
 
 extern const struct route api_routes[];
 extern const struct program api_program;
+
+/* For the few replies that are documents: they have `policy` in place of APP_POLICY. */
+void api_replace_policy(struct response *res, const char *policy);
