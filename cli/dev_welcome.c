@@ -3,29 +3,37 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "core/base/assets.h"
+#include "cli/dev_examples.h"
 #include "core/base/clock.h"
 #include "core/preview/links.h"
+#include "core/projects.h"
 #include "core/sessions.h"
-#include "core/writes.h"
 
-static const struct problem *link_example(struct scope *scope, const struct key *key,
+/* Leaves `link` alone if the example has been deleted. */
+static const struct problem *link_example(struct scope *scope, const struct key *key, bool is_new,
                                           struct link *link)
 {
-    static const char *any[] = {"*"};
-    struct file_order file = {
-        .project = "example", .path = "index.html", .if_none_match = {any, 1}};
-    struct link_order order = {.project = file.project,
+    struct link_order order = {.project = EXAMPLE_PROJECT,
                                .creator = key,
-                               .path = file.path,
+                               .path = EXAMPLE_PAGE,
                                .ttl = scope->config->link_max_ttl / SECOND_MS};
-    struct write_result result;
-    const struct problem *problem =
-        file_write(scope, &file, asset_get("conf/example.html"), &result);
 
-    if (problem && problem->kind != PROBLEM_PRECONDITION)
-        return problem;
-    return link_mint(scope, &order, link);
+    if (is_new)
+        TRY(dev_add_examples(scope, key));
+
+    const struct problem *problem = link_mint(scope, &order, link);
+
+    return problem && problem->kind == PROBLEM_NOT_FOUND ? NULL : problem;
+}
+
+/* Every start leaves a key behind. */
+static bool store_is_new(struct scope *scope)
+{
+    struct key admin = {.role = ROLE_ADMIN};
+    struct keys keys;
+
+    return !key_list(scope, &(struct page){.limit = 1}, &keys) && !keys.count &&
+           !project_list(scope, &admin, &(struct page){.limit = 1}).count;
 }
 
 static void print_welcome(const struct scope *scope, const char *key, const char *login,
@@ -55,6 +63,7 @@ const struct problem *dev_welcome(struct scope *scope, bool as_json, pid_t serve
                                   pid_t worker_pid)
 {
     struct json *json = json_object(scope);
+    bool is_new = store_is_new(scope);
     struct link example = {0};
     struct login_link login;
     struct key key;
@@ -68,7 +77,7 @@ const struct problem *dev_welcome(struct scope *scope, bool as_json, pid_t serve
     const char *login_url = CONCAT(scope, login.url, "&now");
 
     /* Limits that leave no room for the example do not stop the server. */
-    const struct problem *problem = link_example(scope, &key, &example);
+    const struct problem *problem = link_example(scope, &key, is_new, &example);
 
     if (problem)
         problem_log(problem_at(scope, "No example", problem));

@@ -10,7 +10,9 @@ export class Problem extends Error {
    */
   constructor(status, body = "") {
     const { code = "", detail = "" } = body.startsWith("{") ? JSON.parse(body) : {};
-    const usual = status ? `The server answered with status ${status}.` : "The server is not there.";
+    const usual = status
+      ? `The server answered with status ${status}.`
+      : "The server is not there.";
     super(detail || `${usual} Check your connection, and try again.`);
     this.status = status;
     this.code = code;

@@ -52,7 +52,11 @@ export function ask({ title, text, fields, verb, destroys }, submit) {
     ),
   );
   /** @type {HTMLDialogElement} */
-  const dialog = h("dialog", { "aria-labelledby": "question", onclose: () => dialog.remove() }, form);
+  const dialog = h(
+    "dialog",
+    { "aria-labelledby": "question", onclose: () => dialog.remove() },
+    form,
+  );
   onSubmit(form, fault, async (values) => {
     await submit(values);
     dialog.close();

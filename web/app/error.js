@@ -59,12 +59,17 @@ export async function errorPage({ params, query, signal }) {
     member: "errors",
     fetch: async (cursor) => (cursor ? fetch(cursor) : first),
     columns: [
-      ["Message", "main", (error) => h(
-        "a",
-        { href: withQuery(`/errors/${error.id}`, { hours }) },
-        h("span", { class: "clamp" }, error.message.slice(0, 500)),
-        error.id === shown.id && badge("Shown", "accent"),
-      )],
+      [
+        "Message",
+        "main",
+        (error) =>
+          h(
+            "a",
+            { href: withQuery(`/errors/${error.id}`, { hours }) },
+            h("span", { class: "clamp" }, error.message.slice(0, 500)),
+            error.id === shown.id && badge("Shown", "accent"),
+          ),
+      ],
       ["Release", "when wide", (error) => error.release],
       ["Time", "when", (error) => ago(error.timestamp)],
     ],

@@ -86,12 +86,17 @@ function changedFilters(form) {
 
 function noErrorsYet() {
   const line =
-    "curl -H \"Authorization: Bearer $INGEST_KEY\" \\\n" +
+    'curl -H "Authorization: Bearer $INGEST_KEY" \\\n' +
     `  -d '{"message": "It works"}' ${location.origin}/api/v1/errors`;
   return notice(
     "pulse",
     "No errors yet",
-    h("p", {}, h("code", {}, "saferoom key create --role ingest"), " gives a key, and a Sentry DSN."),
+    h(
+      "p",
+      {},
+      h("code", {}, "saferoom key create --role ingest"),
+      " gives a key, and a Sentry DSN.",
+    ),
     h("pre", {}, line),
   );
 }
@@ -99,7 +104,12 @@ function noErrorsYet() {
 function noMatch() {
   const all = withQuery("/errors", { hours: "all", level: CHOICES.level.at(-1)?.[0] });
   const advice = "Search takes whole words, and a source or an environment its whole name.";
-  return notice("pulse", "Nothing matches", advice, h("a", { class: "button", href: all }, "Show all"));
+  return notice(
+    "pulse",
+    "Nothing matches",
+    advice,
+    h("a", { class: "button", href: all }, "Show all"),
+  );
 }
 
 /** @param {import("./types.js").Visit} visit */

@@ -36,7 +36,12 @@ function mediaView(kind, src, name) {
   const media =
     kind === "image"
       ? h("img", { src, alt: name, onerror })
-      : h(kind === "audio" ? "audio" : "video", { src, controls: true, "aria-label": name, onerror });
+      : h(kind === "audio" ? "audio" : "video", {
+          src,
+          controls: true,
+          "aria-label": name,
+          onerror,
+        });
   /** @type {HTMLElement} */
   const stage = h("div", { class: "media" }, media);
   return stage;
@@ -60,7 +65,10 @@ async function inertView(route, { path, version }, signal) {
 
   function showForm(as = "", total = parts) {
     /** @type {[string, string][]} */
-    const options = Array.from({ length: total }, (_, i) => [`${i + 1}`, `Part ${i + 1} of ${total}`]);
+    const options = Array.from({ length: total }, (_, i) => [
+      `${i + 1}`,
+      `Part ${i + 1} of ${total}`,
+    ]);
     const chooser = select({ "aria-label": "Part" }, options, "1");
     chooser.onchange = () => showPart(as, chooser.value);
     fill(pager, total > 1 && chooser);
@@ -125,12 +133,17 @@ export async function filePage({ params: { project, path }, query, signal }) {
     member: "versions",
     fetch: async (cursor) => (cursor ? fetch(cursor) : first),
     columns: [
-      ["Version", "main", (each) => h(
-        "a",
-        { href: withQuery(libraryUrl(project, path), { version: each.version }) },
-        `Version ${each.version}`,
-        each.version === version && badge("Shown", "accent"),
-      )],
+      [
+        "Version",
+        "main",
+        (each) =>
+          h(
+            "a",
+            { href: withQuery(libraryUrl(project, path), { version: each.version }) },
+            `Version ${each.version}`,
+            each.version === version && badge("Shown", "accent"),
+          ),
+      ],
       ["Size", "figure", (each) => size(each.size)],
       ["Written", "date wide", (each) => moment(each.written_at)],
     ],

@@ -27,7 +27,11 @@ function askToDeleteProject(project) {
     {
       title: `Delete ${project}?`,
       text: "Its files and all their versions are erased, and its links end. There is no undo.",
-      fields: field("Type the project's name", { name: "name", required: true, autocomplete: "off" }),
+      fields: field("Type the project's name", {
+        name: "name",
+        required: true,
+        autocomplete: "off",
+      }),
       verb: "Delete project",
       destroys: true,
     },
@@ -78,8 +82,16 @@ function entryList(project, dir, search, signal) {
     ],
     empty: () =>
       search.value.trim()
-        ? notice("file", "No file has that in its name", "Try fewer letters, or a folder higher up.")
-        : notice("upload", "Nothing here yet", "Drop files or a folder here, or press Upload files."),
+        ? notice(
+            "file",
+            "No file has that in its name",
+            "Try fewer letters, or a folder higher up.",
+          )
+        : notice(
+            "upload",
+            "Nothing here yet",
+            "Drop files or a folder here, or press Upload files.",
+          ),
   });
 }
 

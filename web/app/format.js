@@ -12,7 +12,12 @@ const minutes = new Intl.DateTimeFormat(undefined, {
 });
 
 /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
-const UNITS = [["day", 86_400], ["hour", 3600], ["minute", 60], ["second", 1]];
+const UNITS = [
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+  ["second", 1],
+];
 
 /** @param {number} value */
 export const number = (value) => numbers.format(value);

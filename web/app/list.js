@@ -40,7 +40,11 @@ export class List {
       const page = await this.#listing.fetch(null);
       if (turn === this.#turn) this.#show(page);
     } catch (error) {
-      if (turn === this.#turn) fill(this.element, failure(error, () => this.load()));
+      if (turn === this.#turn)
+        fill(
+          this.element,
+          failure(error, () => this.load()),
+        );
     }
     if (turn === this.#turn) this.element.ariaBusy = null;
   }
@@ -84,7 +88,11 @@ export class List {
   #append(body, page) {
     const { member, columns, fetch } = this.#listing;
     const rows = /** @type {Item[]} */ (page[member]).map((item) =>
-      h("tr", {}, columns.map(([, classes, cell]) => h("td", { class: classes }, cell(item)))),
+      h(
+        "tr",
+        {},
+        columns.map(([, classes, cell]) => h("td", { class: classes }, cell(item))),
+      ),
     );
     body.append(...rows);
     if (page.next_cursor) {

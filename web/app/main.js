@@ -103,7 +103,12 @@ const deadEnd = (title, explanation) => ({
 
 /** @param {string} text */
 const wayBack = (text) =>
-  notice("alert", "Nothing to show", text, h("a", { class: "button", href: "/" }, "Go to the start"));
+  notice(
+    "alert",
+    "Nothing to show",
+    text,
+    h("a", { class: "button", href: "/" }, "Go to the start"),
+  );
 
 /** @param {unknown} error */
 function signedOut(error) {

@@ -36,7 +36,14 @@ export async function askToServe(project, dir, entry = "") {
       fields: [
         field("Folder", { name: "dir", value: dir, placeholder: "The project's root" }),
         field("First page", { name: "entry", value: entry, placeholder: "index.html" }),
-        field("Port", { name: "port", type: "number", value: free, min: 1, max: 65535, required: true }),
+        field("Port", {
+          name: "port",
+          type: "number",
+          value: free,
+          min: 1,
+          max: 65535,
+          required: true,
+        }),
       ],
       verb: "Serve and run",
     },
@@ -95,7 +102,13 @@ async function portFiles(project, { port, dir }, signal) {
     h(
       "div",
       { class: "strip" },
-      h("p", {}, h("strong", {}, `Port ${port}`), h("br"), `${dir}/ · ${count(files.length, "file")}`),
+      h(
+        "p",
+        {},
+        h("strong", {}, `Port ${port}`),
+        h("br"),
+        `${dir}/ · ${count(files.length, "file")}`,
+      ),
       button("Stop", stop, { name: `Stop port ${port}` }),
     ),
     h("ul", {}, items),
@@ -134,12 +147,17 @@ function linkList(project, signal) {
       ["Link to", "", target],
       ["Made", "when wide", (link) => ago(link.created_at)],
       ["Expires", "when wide", (link) => ago(link.expires_at)],
-      ["Actions", "buttons", (link) => [
-        button("Copy", () => copy(link), { name: `Copy the link to ${target(link)}` }),
-        button("Revoke", () => revoke(link), { name: `Revoke the link to ${target(link)}` }),
-      ]],
+      [
+        "Actions",
+        "buttons",
+        (link) => [
+          button("Copy", () => copy(link), { name: `Copy the link to ${target(link)}` }),
+          button("Revoke", () => revoke(link), { name: `Revoke the link to ${target(link)}` }),
+        ],
+      ],
     ],
-    empty: () => notice("shield", "No live links", "Each running preview has one, until it expires."),
+    empty: () =>
+      notice("shield", "No live links", "Each running preview has one, until it expires."),
   });
   list.follow(FOLLOW_MS, signal);
   return list;
@@ -158,7 +176,10 @@ async function workbench(project, signal, onRev) {
     /** @type {{ports: Port[]}} */
     const { ports } = await get(`/projects/${project}/ports`, {}, signal);
     const lists = await Promise.all(ports.map((port) => portFiles(project, port, signal)));
-    fill(files, lists.length ? lists : notice("play", "Nothing is served", "Press Serve a folder."));
+    fill(
+      files,
+      lists.length ? lists : notice("play", "Nothing is served", "Press Serve a folder."),
+    );
   }
 
   await showFiles();

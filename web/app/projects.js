@@ -61,9 +61,18 @@ function askForProject() {
 function tour() {
   /** @type {[import("./dom.js").IconName, string, string, string][]} */
   const stops = [
-    ["play", "Watch an app run", "A game in its sandbox, with its console.", previewsUrl("example")],
-    ["shield", "Look before you run", "A page as source, until you press Run.",
-      libraryUrl("example", "index.html")],
+    [
+      "play",
+      "Watch an app run",
+      "A game in its sandbox, with its console.",
+      previewsUrl("example"),
+    ],
+    [
+      "shield",
+      "Look before you run",
+      "A page as source, until you press Run.",
+      libraryUrl("example", "index.html"),
+    ],
     ["pulse", "Diagnose an incident", "Sample errors from a made-up shop.", "/errors"],
   ];
   const cards = stops.map(([picture, title, text, href]) =>
@@ -74,22 +83,30 @@ function tour() {
 
 /** @param {import("./types.js").Visit} visit */
 export async function projectsPage({ signal }) {
-  let hasExample = false;
+  let examples = 0;
   /** @type {List<Project>} */
   const list = new List({
     member: "projects",
     fetch: (cursor) => get("/projects", { cursor }, signal),
     columns: [
-      ["Project", "main", ({ name }) => {
-        hasExample ||= isExample(name);
-        return h("a", { href: libraryUrl(name) }, icon("folder"), name, exampleBadge(name));
-      }],
+      [
+        "Project",
+        "main",
+        ({ name }) => {
+          examples += Number(isExample(name));
+          return h("a", { href: libraryUrl(name) }, icon("folder"), name, exampleBadge(name));
+        },
+      ],
       ["Files", "figure", ({ files }) => number(files)],
       ["Size", "figure", ({ bytes }) => size(bytes)],
       ["Created", "when wide", ({ created_at }) => ago(created_at)],
     ],
     empty: () =>
-      notice("folder", "No projects yet", "Start one with New project, or let an agent write a file."),
+      notice(
+        "folder",
+        "No projects yet",
+        "Start one with New project, or let an agent write a file.",
+      ),
   });
   await list.load();
   return {
@@ -100,7 +117,7 @@ export async function projectsPage({ signal }) {
         below: "What your agents wrote. Nothing here runs until you ask.",
         actions: button("New project", askForProject, { kind: "primary", icon: "plus" }),
       }),
-      hasExample && tour(),
+      examples > 0 && tour(),
       list.element,
     ],
   };

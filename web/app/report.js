@@ -42,13 +42,20 @@ export function reportView(diagnosis, timeline) {
       event.preventDefault();
       timeline.reveal(event_seq, id);
     }
-    const attributes = { class: "citation", href: urlOf(citation), title: `${type} ${id}`, onclick };
+    const attributes = {
+      class: "citation",
+      href: urlOf(citation),
+      title: `${type} ${id}`,
+      onclick,
+    };
     return h("a", attributes, `${type} ${diagnosis.citations.indexOf(citation) + 1}`);
   }
 
   /** @type {(text: string, ids?: string[]) => import("./dom.js").Child} */
   const prose = (text, ids) =>
-    pieces(diagnosis, text, ids).map((each) => (typeof each === "string" ? each : citationLink(each)));
+    pieces(diagnosis, text, ids).map((each) =>
+      typeof each === "string" ? each : citationLink(each),
+    );
 
   const findings = evidence.map(({ text, ids }) => h("li", {}, prose(text, ids)));
   const actions = next_actions.map((text) => h("li", {}, prose(text)));
@@ -104,5 +111,8 @@ export function reportMarkdown(title, diagnosis) {
     ["## Next actions", next_actions.map((text, i) => `${i + 1}. ${prose(text)}`).join("\n")],
     ["---", `${literal(label)} [The run and its evidence](${location.href})`],
   ];
-  return `${sections.filter(([, body]) => body).flat().join("\n\n")}\n`;
+  return `${sections
+    .filter(([, body]) => body)
+    .flat()
+    .join("\n\n")}\n`;
 }

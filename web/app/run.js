@@ -91,7 +91,7 @@ class RunView {
 
   /** @param {Run} run */
   async follow(run) {
-    for (let rest = FOLLOW_MS; isActive(run); ) {
+    for (let rest = FOLLOW_MS; isActive(run);) {
       await sleep(document.hidden ? AFTER_FAILURE_MS : rest, this.#signal);
       if (this.#signal.aborted) return;
       try {

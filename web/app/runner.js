@@ -60,9 +60,15 @@ export class Runner {
     fill(
       this.#strip,
       badge("Running", "good"),
-      h("p", {}, "It runs alone. If it needs other files, ", button("serve its folder", serve, {
-        kind: "inline",
-      }), "."),
+      h(
+        "p",
+        {},
+        "It runs alone. If it needs other files, ",
+        button("serve its folder", serve, {
+          kind: "inline",
+        }),
+        ".",
+      ),
       stop,
       button("Restart", () => this.#run()),
       button("Open in a tab", async () => open((await this.#mint()).url, "_blank", "noopener")),

@@ -44,7 +44,11 @@ export function runTitle({ subject }) {
 function describe(run) {
   const gist = run.diagnosis?.summary ?? run.error?.message ?? run.notice ?? run.question;
   return [
-    h("a", { href: `/diagnoses/${run.id}` }, h("span", { class: "clamp" }, groupTitle(runTitle(run)))),
+    h(
+      "a",
+      { href: `/diagnoses/${run.id}` },
+      h("span", { class: "clamp" }, groupTitle(runTitle(run))),
+    ),
     gist && h("p", { class: "about clamp" }, gist),
   ];
 }
@@ -88,7 +92,11 @@ export async function runsPage({ query, signal }) {
       }),
       tabs(
         "Status",
-        FILTERS.map(([label, each]) => [label, withQuery("/diagnoses", { status: each }), each === status]),
+        FILTERS.map(([label, each]) => [
+          label,
+          withQuery("/diagnoses", { status: each }),
+          each === status,
+        ]),
       ),
       list.element,
     ],

@@ -51,5 +51,14 @@ export function largeTrend(trend) {
     }),
   );
   const marks = [startOf(trend, 0), `Peak ${number(Math.max(...trend.counts))}`, "Now"];
-  return h("figure", {}, bars, h("figcaption", {}, marks.map((text) => h("span", {}, text))));
+  return h(
+    "figure",
+    {},
+    bars,
+    h(
+      "figcaption",
+      {},
+      marks.map((text) => h("span", {}, text)),
+    ),
+  );
 }

@@ -65,7 +65,12 @@ class Upload {
   /** @param {string[]} skipped */
   async run(skipped) {
     const { signal } = this.#stop;
-    fill(this.#card, this.#status, this.#progress, button("Cancel", () => this.#stop.abort()));
+    fill(
+      this.#card,
+      this.#status,
+      this.#progress,
+      button("Cancel", () => this.#stop.abort()),
+    );
     tray.append(this.#card);
     addEventListener("beforeunload", (event) => event.preventDefault(), { signal });
     await Promise.all(Array.from({ length: AT_ONCE }, () => this.#work()));
@@ -76,7 +81,7 @@ class Upload {
 
   async #work() {
     const { signal } = this.#stop;
-    for (let item; !signal.aborted && (item = this.#waiting.pop()); ) {
+    for (let item; !signal.aborted && (item = this.#waiting.pop());) {
       let counted = 0;
       const advance = (/** @type {number} */ sent) => {
         this.#progress.value += sent - counted;
@@ -111,7 +116,11 @@ class Upload {
     fill(
       this.#card,
       h("p", { role: "alert" }, outcome),
-      h("ul", { tabindex: 0 }, lines.map((line) => line && h("li", {}, line))),
+      h(
+        "ul",
+        { tabindex: 0 },
+        lines.map((line) => line && h("li", {}, line)),
+      ),
       button("Close", () => this.#card.remove()),
     );
   }
@@ -140,7 +149,10 @@ export function chooseFiles(project, dir, folder) {
     const skipped = new Set();
     const items = [...(input.files ?? [])].flatMap((file) => {
       const path = file.webkitRelativePath || file.name;
-      const unwanted = path.split("/").slice(1, -1).find((name) => SKIPPED.includes(name));
+      const unwanted = path
+        .split("/")
+        .slice(1, -1)
+        .find((name) => SKIPPED.includes(name));
       if (unwanted) skipped.add(unwanted);
       return unwanted ? [] : { path, file };
     });
@@ -164,7 +176,7 @@ async function walk(entry, skipped) {
   /** @type {() => Promise<FileSystemEntry[]>} a reader gives a folder in several helpings */
   const read = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
   const found = [];
-  for (let children; (children = await read()).length; ) {
+  for (let children; (children = await read()).length;) {
     for (const child of children) {
       if (child.isDirectory && SKIPPED.includes(child.name)) skipped.add(child.name);
       else found.push(await walk(child, skipped));

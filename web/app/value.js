@@ -29,8 +29,20 @@ function table(rows, name) {
     h(
       "table",
       {},
-      h("thead", {}, h("tr", {}, columns.map((column) => h("th", {}, column)))),
-      h("tbody", {}, rows.map((row) => h("tr", {}, cells(row)))),
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          columns.map((column) => h("th", {}, column)),
+        ),
+      ),
+      h(
+        "tbody",
+        {},
+        rows.map((row) => h("tr", {}, cells(row))),
+      ),
     ),
   );
 }

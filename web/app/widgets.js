@@ -53,7 +53,13 @@ export function heading({ title, above, below, actions }) {
   return h(
     "div",
     { class: "heading" },
-    h("div", {}, above, h("h1", { tabindex: -1 }, title), below && h("p", { class: "about" }, below)),
+    h(
+      "div",
+      {},
+      above,
+      h("h1", { tabindex: -1 }, title),
+      below && h("p", { class: "about" }, below),
+    ),
     h("div", { class: "actions" }, actions),
   );
 }
