@@ -69,8 +69,10 @@ underEachServer("Who may call the API", { settings }, (room) => {
   it("a key expires, and no link outlives it", async () => {
     const brief = await clientFor({ role: "admin", ttl: 1 });
     const { key, expires_at } = await makeKey({ role: "admin", ttl: 100 });
-    const link = await new Project(room.api.as(key)).link("a.txt", "a", { ttl: 3600 });
-    assert.deepEqual([link.expires_at, link.renewable_until], [expires_at, expires_at]);
+    const project = new Project(room.api.as(key));
+    const link = await project.link("a.txt", "a", { ttl: 3600 });
+    const renewed = await project.ok("POST", `/links/${link.id}/renew`, { ttl: 3600 });
+    assert.deepEqual([link.expires_at, renewed.expires_at], [expires_at, expires_at]);
     await until(async () => (await brief.call("GET", "/keys")).json.code === "key_expired");
   });
 

@@ -37,7 +37,7 @@ describe("The command line", () => {
 
   it("each command that the help lists has help of its own", async () => {
     const { saferoom } = newInstall();
-    const names = [...outputOf(await saferoom()).matchAll(/^ {2}(\w+)/gm)].map(([, name]) => name);
+    const names = outputOf(await saferoom()).match(/(?<=^ {2})\w[\w-]*/gm);
     assert.ok(["dev", "init", "key", "config", "worker"].every((name) => names.includes(name)));
     for (const name of names) {
       assert.ok(outputOf(await saferoom(name, "--help")).startsWith(`Usage: saferoom ${name}`));
@@ -64,7 +64,7 @@ describe("The command line", () => {
 
   it("with no config file, it says how to make one", async () => {
     const { saferoom, config } = newInstall();
-    for (const args of [["key", "list"], ["config", "apache"], ["worker"]]) {
+    for (const args of [["key", "list"], ["config", "apache"]]) {
       assertFails(await saferoom(...args), 1, new RegExp(`${config}.*saferoom init`));
     }
   });

@@ -54,6 +54,8 @@ function launchFirefox({ prefs = {}, ...options }) {
       "media.peerconnection.ice.loopback": true,
       "network.dns.forceResolve": "127.0.0.1",
       "network.proxy.type": 0,
+      // Lets the mouse reach a frame in another process.
+      "remote.events.async.mouse.enabled": true,
       ...prefs,
     },
     ...options,
