@@ -55,6 +55,8 @@ const struct sign *sign_of_group(const void *ctx, const struct json *row);
 bool group_tells_of_change(const void *ctx, const struct json *row);
 
 bool group_is_error(const struct json *row);
+/* Too rare to explain anything. */
+bool group_is_stray(const struct json *row);
 
 /* A member that is a time, or 0. */
 int64_t time_member(const struct json *object, const char *name);

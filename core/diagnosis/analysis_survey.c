@@ -7,6 +7,8 @@
 enum {
     MOST_SUSPECTS = 12,
     MOST_TIMELINES = 5,
+    MOST_ZOOMS = 3,
+    LEAST_TO_CHART = 20,
     MOST_ROWS = 100,
     TRACE_ROWS = 20,
     MOST_LINES_OF_A_CHANGE = 50, /* anything more frequent is routine */
@@ -70,6 +72,12 @@ bool group_is_error(const struct json *row)
     return text_equal(level, "error") || text_equal(level, "fatal");
 }
 
+bool group_is_stray(const struct json *row)
+{
+    return json_get_integer(row, "count", 0) <= 2 &&
+           !text_equal(json_get_text(row, "level"), "fatal");
+}
+
 static bool is_trouble(const struct json *row)
 {
     return group_is_error(row) || text_equal(json_get_text(row, "level"), "warning");
@@ -109,27 +117,32 @@ static const struct json *ask_timeline(struct inquiry *inquiry, const struct jso
                one_argument(inquiry, "group_id", id_of(row)));
 }
 
-/* A cause may lead its effect by seconds, so the step with the rise is looked at again, closer. */
-static int64_t date_spike(struct inquiry *inquiry, struct suspect *suspect)
+/* When the group rose, or its `began_at` if it has not risen since then. A cause may lead its
+ * effect by seconds, so the step with the rise is looked at again, ever closer. */
+static int64_t date_rise(struct inquiry *inquiry, struct suspect *suspect)
 {
-    suspect->timeline = ask_timeline(inquiry, suspect->row);
-
-    int64_t rough = find_rise(inquiry->survey, suspect->row, suspect->timeline);
-    int64_t step = json_get_integer(suspect->timeline, "step_seconds", 0) * SECOND_MS;
     const char *id = id_of(suspect->row);
+    const struct json *timeline = ask_timeline(inquiry, suspect->row);
+    int64_t rose_at = suspect->began_at;
 
-    if (!rough)
-        return 0;
+    suspect->timeline = timeline;
+    for (int zoom = 1;; zoom++) {
+        int64_t rise = find_rise(inquiry->survey, suspect->row, timeline);
+        int64_t step = json_get_integer(timeline, "step_seconds", 0) * SECOND_MS;
 
-    int64_t fine = find_rise(
-        inquiry->survey, suspect->row,
-        ask(inquiry, CONCAT(inquiry->ctx, "onset:", id), "get_timeline",
-            between(one_argument(inquiry, "group_id", id), rough - step, rough + step - 1)));
-
-    return fine ? fine : rough;
+        if (rise <= suspect->began_at)
+            return rose_at;
+        rose_at = rise;
+        if (step <= SKEW || zoom > MOST_ZOOMS)
+            return rose_at;
+        timeline =
+            ask(inquiry, text_format(inquiry->ctx, "onset:%s:%d", id, zoom), "get_timeline",
+                between(one_argument(inquiry, "group_id", id), rise - step, rise + step - 1));
+    }
 }
 
-static void add_suspect(struct inquiry *inquiry, const struct json *row)
+/* A group that has not changed is left out, unless it is `needed`. */
+static void add_suspect(struct inquiry *inquiry, const struct json *row, bool needed)
 {
     struct survey *survey = inquiry->survey;
     struct suspect suspect = {.row = row, .sign = sign_of_group(inquiry->ctx, row)};
@@ -143,9 +156,11 @@ static void add_suspect(struct inquiry *inquiry, const struct json *row)
     }
     if (text_equal(trend, "new"))
         suspect.began_at = time_member(row, "first_in_window");
-    else if (text_equal(trend, "spiking") && timelines < MOST_TIMELINES)
-        suspect.began_at = date_spike(inquiry, &suspect);
-    if (!survey->suspect_count || suspect.began_at)
+    if (timelines < MOST_TIMELINES &&
+        (text_equal(trend, "spiking") ||
+         (suspect.began_at && json_get_integer(row, "count", 0) >= LEAST_TO_CHART)))
+        suspect.began_at = date_rise(inquiry, &suspect);
+    if (needed || suspect.began_at)
         APPEND(inquiry->ctx, survey->suspects, survey->suspect_count, suspect);
 }
 
@@ -159,11 +174,10 @@ static void gather_suspects(struct inquiry *inquiry, const struct json *focus)
     const struct json *changes =
         json_get(ask(inquiry, "changes", "find_changes", arguments), "groups");
 
-    add_suspect(inquiry, focus);
+    add_suspect(inquiry, focus, true);
     survey->suspects[0].timeline = ask_timeline(inquiry, focus);
     for (size_t i = 0; i < array_length(changes); i++)
-        add_suspect(inquiry, array_item(changes, i));
-    survey->focus = &survey->suspects[0];
+        add_suspect(inquiry, array_item(changes, i), false);
 }
 
 static const struct json *whole_error(struct inquiry *inquiry, const struct suspect *suspect)
@@ -181,7 +195,7 @@ static const struct json *whole_error(struct inquiry *inquiry, const struct susp
 
 static const struct json *follow_trace(struct inquiry *inquiry)
 {
-    const char *id = json_get_text(whole_error(inquiry, inquiry->survey->focus), "trace_id");
+    const char *id = json_get_text(whole_error(inquiry, &inquiry->survey->suspects[0]), "trace_id");
     struct json *arguments = one_argument(inquiry, "trace_id", id);
 
     JSON_SET(arguments, "limit", TRACE_ROWS);
@@ -198,9 +212,20 @@ static bool leads_in_trace(const struct survey *survey, const struct json *row)
 
         if (past_focus && text_equal(group, id_of(row)))
             return true;
-        past_focus |= text_equal(group, id_of(survey->focus->row));
+        past_focus |= text_equal(group, id_of(survey->suspects[0].row));
     }
     return false;
+}
+
+/* A cause can be as old as its effect, and then only the trace shows it. */
+static void add_trace_suspects(struct inquiry *inquiry)
+{
+    const struct json *rows = json_get(inquiry->survey->digest, "groups");
+
+    for (size_t i = 0; i < array_length(rows); i++)
+        if (group_is_error(array_item(rows, i)) &&
+            leads_in_trace(inquiry->survey, array_item(rows, i)))
+            add_suspect(inquiry, array_item(rows, i), true);
 }
 
 /* Coming first is not enough, since something always does. */
@@ -208,11 +233,9 @@ static int score_as_origin(const struct survey *survey, const struct suspect *su
 {
     int64_t lead = survey->focus->began_at - suspect->began_at;
     bool is_root = suspect->sign && suspect->sign->is_root;
-    bool is_lasting = json_get_integer(suspect->row, "count", 0) > 2 ||
-                      text_equal(json_get_text(suspect->row, "level"), "fatal");
     int score = leads_in_trace(survey, suspect->row) ? LEAST_ORIGIN_SCORE : 0;
 
-    if (lead < -SKEW || lead > LEAD || !is_lasting)
+    if (!suspect->began_at || lead < -SKEW || lead > LEAD || group_is_stray(suspect->row))
         return score;
     return score + 2 * is_root + group_is_error(suspect->row) + (lead <= CLOSE_LEAD);
 }
@@ -303,6 +326,8 @@ bool analysis_survey(const void *ctx, const struct trail *trail, struct survey *
         return true;
     gather_suspects(&inquiry, first);
     survey->trace = follow_trace(&inquiry);
+    add_trace_suspects(&inquiry);
+    survey->focus = &survey->suspects[0];
     survey->origin = choose_origin(survey);
     survey->origin_error = whole_error(&inquiry, survey->origin);
     if (survey->origin->began_at) {

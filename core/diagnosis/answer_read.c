@@ -123,37 +123,55 @@ static void add_section(const void *ctx, struct answer *answer, enum section sec
             add_item(ctx, answer, section, array_item(value, i));
 }
 
-/* Returns whether `object` has any of the sections. */
-static bool read_object(const void *ctx, const struct json *object, struct answer *answer)
+/* Returns how many of the sections `object` has. */
+static size_t read_object(const void *ctx, const struct json *object, struct answer *answer)
 {
-    bool known = false;
+    size_t known = 0;
 
     for (size_t i = 0; i < object->count; i++) {
         const char *name = object->members[i].name;
         enum section section = section_named(name, strlen(name));
 
-        known |= section != SECTION_COUNT;
+        known += section != SECTION_COUNT;
         add_section(ctx, answer, section, object->members[i].value);
     }
     return known;
 }
 
-/* Escapes may have hidden a secret from the redaction of the text, so the tree is redacted too. */
-static bool read_json(const void *ctx, const char *text, struct answer *answer)
+/* The object that ends at the text's last brace, or NULL. */
+static const struct json *find_object(const void *ctx, const char *text)
 {
     const char *end = strrchr(text, '}');
     const char *start = strchr(text, '{');
+    const struct json *object = NULL;
 
-    for (int tried = 0; start && end && start < end && tried < MOST_BRACES_TRIED; tried++) {
-        const struct json *object =
-            parse_from_model(ctx, (struct bytes){start, (size_t)(end - start) + 1});
-
-        if (object)
-            return read_object(ctx, redact_json(ctx, object), answer) ||
-                   (start == text && !end[1] && !object->count);
+    for (int tried = 0; !object && start && end && start < end && tried < MOST_BRACES_TRIED;
+         tried++) {
+        object = parse_from_model(ctx, (struct bytes){start, (size_t)(end - start) + 1});
         start = strchr(start + 1, '{');
     }
-    return false;
+    return object;
+}
+
+/* Returns false if the text is prose, which may well quote a piece of JSON from a log. Broken JSON
+ * is prose too, unless it never ends. Escapes may have hidden a secret from the redaction of the
+ * text, so the tree is redacted too. */
+static bool read_json(const void *ctx, const char *text, struct answer *answer)
+{
+    const struct json *object = redact_json(ctx, find_object(ctx, text));
+    bool stands_alone = text[0] == '{' || text_starts_with(text, "```json");
+
+    if (!object)
+        return stands_alone && !text_ends_with(text, "}") && !text_ends_with(text, "```");
+    if (object->count == 1 && object->members[0].value->type == JSON_OBJECT &&
+        read_object(ctx, object->members[0].value, answer) > 1)
+        return true;
+
+    size_t known = read_object(ctx, object, answer);
+
+    /* Small models also write their tool calls as text. */
+    return known > 1 || answer->summary ||
+           (stands_alone && (known || !object->count || json_get(object, "name")));
 }
 
 static const char *without_bullet(const char *line)
@@ -172,6 +190,7 @@ static void read_prose(const void *ctx, const char *text, struct answer *answer)
     enum section section = SECTION_SUMMARY;
     bool has_headings = false;
 
+    *answer = (struct answer){.is_prose = true};
     for (size_t i = 0; i < SECTION_COUNT; i++)
         sections[i] = json_array(ctx);
     for (size_t i = 0; i < lines.count; i++) {
@@ -190,7 +209,6 @@ static void read_prose(const void *ctx, const char *text, struct answer *answer)
         add_section(ctx, answer, each, sections[each]);
     if (!has_headings)
         answer->summary = text;
-    answer->is_prose = true;
 }
 
 /* Some local models think aloud before they answer. */

@@ -19,6 +19,7 @@ enum {
     IDLE_POLL_MS = 60000,
     /* Local servers take any word for a key, and blanking such a word would spoil their replies. */
     SHORTEST_SECRET = 12,
+    SHORTEST_SECRET_IN_REFUSAL = 4,
 };
 
 struct calls {
@@ -147,11 +148,11 @@ static int64_t read_retry_after(CURL *easy)
     return wait > 0 ? wait : 0;
 }
 
-static void blank_key(struct buffer *response, const char *key)
+static void blank_key(struct buffer *response, const char *key, size_t shortest)
 {
     size_t length = key ? strlen(key) : 0;
 
-    if (length < SHORTEST_SECRET || !response->length)
+    if (length < shortest || !response->length)
         return;
     for (char *at; (at = memmem(response->data, response->length, key, length));)
         memset(at, key[0] == '*' ? '#' : '*', length);
@@ -175,7 +176,8 @@ static void note_outcome(const struct calls *calls, struct call *call, CURLcode 
             result == CURLE_WRITE_ERROR ? "The reply is over 1 MiB" : curl_easy_strerror(result);
     call->is_hopeless = result == CURLE_WRITE_ERROR || result == CURLE_PEER_FAILED_VERIFICATION ||
                         result == CURLE_SSL_CACERT_BADFILE;
-    blank_key(&call->response, calls->model->key);
+    blank_key(&call->response, calls->model->key,
+              status == 200 ? SHORTEST_SECRET : SHORTEST_SECRET_IN_REFUSAL);
 }
 
 static void end(struct calls *calls, const CURL *easy, CURLcode result)
@@ -215,6 +217,7 @@ static void *carry(void *argument)
     int64_t checked_at = 0;
     int count;
 
+    pthread_setname_np(pthread_self(), "calls");
     while (!calls->stopping) {
         for (struct call *call; (call = queue_take(calls, &calls->added));)
             begin(calls, call);
@@ -272,7 +275,6 @@ struct calls *calls_start(const void *ctx, const struct config *config, struct s
     pthread_mutex_init(&calls->lock, NULL);
     if (pthread_create(&calls->thread, NULL, carry, calls) != 0)
         abort();
-    pthread_setname_np(calls->thread, "calls");
     talloc_set_destructor(calls, stop);
     return calls;
 }

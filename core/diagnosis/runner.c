@@ -79,6 +79,7 @@ static void *take_steps(void *argument)
     int64_t interval = heartbeat_interval(runner->config);
     int troubles = 0;
 
+    pthread_setname_np(pthread_self(), "steps");
     while (!runner->finished) {
         uint32_t seen = signal_read(runner->config, RUNS_TOPIC);
         struct scope *scope = scope_new(NULL, runner->config, runner->steps_store);
@@ -145,7 +146,6 @@ static const struct problem *run_until_stopped(const void *ctx, struct runner *r
     }
     if (pthread_create(&steps, NULL, take_steps, runner) != 0)
         abort();
-    pthread_setname_np(steps, "steps");
     keep_beating(runner);
     pthread_join(steps, NULL);
     TALLOC_FREE(runner->calls);

@@ -2,7 +2,14 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 
-import { assertAccountsBalance, finished, ofType, runWhen, startRig, total } from "../support/diagnoses.js";
+import {
+  assertAccountsBalance,
+  finished,
+  ofType,
+  runWhen,
+  startRig,
+  total,
+} from "../support/diagnoses.js";
 import { answer, held, MODEL_KEY, protocols, use } from "../support/model.js";
 import { until } from "../support/wait.js";
 
@@ -15,7 +22,9 @@ for (const protocol of protocols) {
     let rig, api;
     const either = (choices) => choices[protocol];
     before(async () => {
-      rig = await startRig(protocol, { settings: { "diagnoses.retry_delay": `${RETRY_DELAY} ms` } });
+      rig = await startRig(protocol, {
+        settings: { "diagnoses.retry_delay": `${RETRY_DELAY} ms` },
+      });
       api = rig.api;
     });
     after(() => rig.stop());
@@ -57,7 +66,10 @@ for (const protocol of protocols) {
       await until(() => calls.length);
       const run = await api.ok("GET", `/diagnoses/${id}`);
       const budget = await api.ok("GET", "/budget");
-      assert.deepEqual([run.status, run.phase, run.step, run.attempt], ["running", "calling_model", "model:1", 1]);
+      assert.deepEqual(
+        [run.status, run.phase, run.step, run.attempt],
+        ["running", "calling_model", "model:1", 1],
+      );
       assert.ok(run.heartbeat_at >= run.created_at);
       assert.equal(Date.parse(run.deadline_at) - Date.parse(run.created_at), 15 * 60_000);
       assert.ok(budget.reserved > 4096 + calls[0].text.length / 4);
@@ -85,11 +97,17 @@ for (const protocol of protocols) {
       assert.equal(diagnosis.dropped_citations, 2);
     });
 
-    test("plain prose is accepted", async () => {
-      const text = `The database refuses connections.\n\nSee ${rig.errorId}.`;
-      const { diagnosis } = await rig.diagnose([{ text }]);
-      assert.deepEqual([diagnosis.summary, diagnosis.next_actions], [text, []]);
-      assert.equal(diagnosis.citations[0].id, rig.errorId);
+    test("plain prose is accepted, less the ids that it made up", async () => {
+      const span = "00f067aa0ba902b7";
+      const { ids } = await api.ok("POST", "/errors", { message: "refused", context: { span } });
+      const prose = (invented) => `Span ${span} is refused.\n\nSee ${ids[0]} and ${invented}.`;
+      const reply = { text: prose("00000000000000ff") };
+      const { diagnosis } = await rig.diagnose([reply], { error_id: ids[0] });
+      assert.deepEqual([diagnosis.summary, diagnosis.next_actions], [prose("[unknown id]"), []]);
+      assert.deepEqual(
+        [diagnosis.citations.map(({ id }) => id), diagnosis.dropped_citations],
+        [ids, 1],
+      );
     });
 
     test("a model that keeps asking for large results still ends with an answer", async () => {
@@ -99,8 +117,13 @@ for (const protocol of protocols) {
         timestamp,
       }));
       const { ids } = await api.ok("POST", "/errors", lines);
-      const greedy = use({ search_logs: { query: "bulky", limit: 100 }, list_groups: { limit: 100 } });
-      const run = await rig.diagnose(({ body }) => (body.tools ? greedy : answer()), { error_id: ids[0] });
+      const greedy = use({
+        search_logs: { query: "bulky", limit: 100 },
+        list_groups: { limit: 100 },
+      });
+      const run = await rig.diagnose(({ body }) => (body.tools ? greedy : answer()), {
+        error_id: ids[0],
+      });
       const [result] = run.calls[1].results;
       assert.equal(run.status, "succeeded");
       assert.ok(run.calls.length > 3 && run.calls.length < 12, "the budget is what ended it");
@@ -111,7 +134,10 @@ for (const protocol of protocols) {
 
     test("the twelfth turn has no tools, and calling one then is no answer", async () => {
       const run = await rig.diagnose(() => ({ text: "Let me look.", ...use({ list_groups: {} }) }));
-      assert.deepEqual(run.calls.map(({ body }) => !!body.tools), [...Array(11).fill(true), false]);
+      assert.deepEqual(
+        run.calls.map(({ body }) => !!body.tools),
+        [...Array(11).fill(true), false],
+      );
       assert.equal(run.error.code, "model_gave_no_answer");
     });
 
@@ -135,7 +161,10 @@ for (const protocol of protocols) {
             [{ extra: { refusal: "No." } }, "model_declined"],
           ],
           anthropic: [
-            [{ body: { content: [], stop_reason: "model_context_window_exceeded" } }, "model_reply_cut_off"],
+            [
+              { body: { content: [], stop_reason: "model_context_window_exceeded" } },
+              "model_reply_cut_off",
+            ],
             [{ body: { content: [], stop_reason: "refusal" } }, "model_declined"],
           ],
         }),
@@ -163,7 +192,10 @@ for (const protocol of protocols) {
       const run = await rig.diagnose([{ calls }, again, answer()]);
       const { results } = run.calls[2];
       assert.equal(run.status, "succeeded");
-      assert.deepEqual(results.map((result) => !!result.tool_error), [false, false, false, true, true, true, true, false]);
+      assert.deepEqual(
+        results.map((result) => !!result.tool_error),
+        [false, false, false, true, true, true, true, false],
+      );
       assert.deepEqual([results[0].error.id, results[1].error.id], [id, id]);
       const broken = run.events.find(({ key }) => key === "tool:1:4");
       assert.deepEqual([broken.tool, broken.error.code], ["get_error", "invalid_arguments"]);
@@ -204,14 +236,18 @@ for (const protocol of protocols) {
     });
 
     test("secrets reach neither the model nor the trail, and emails reach it as stand-ins", async () => {
-      const { ids } = await api.ok("POST", "/errors", { message: `no luck for ann@example.com with ${SECRET}` });
+      const { ids } = await api.ok("POST", "/errors", {
+        message: `no luck for ann@example.com with ${SECRET}`,
+      });
       const leaky = {
         ...use({ search_logs: { query: SECRET } }),
         text: `Trying ${SECRET}`,
         extra: { reasoning_content: SECRET },
         blocks: [{ type: "thinking", thinking: SECRET, signature: "s" }],
       };
-      const escaped = { text: answer({ summary: `Rotate ${SECRET}` }).text.replace("glpat", "\\u0067lpat") };
+      const escaped = {
+        text: answer({ summary: `Rotate ${SECRET}` }).text.replace("glpat", "\\u0067lpat"),
+      };
       const run = await rig.diagnose([leaky, escaped], {
         error_id: ids[0],
         question: `Is ${SECRET} why ann@example.com fails?`,
@@ -236,8 +272,14 @@ for (const protocol of protocols) {
     test("a transient failure is tried three more times, each after twice the wait", async () => {
       const run = await rig.diagnose([408, 409, 529, 500].map((status) => ({ status })));
       const failures = ofType(run.events, "step_failed");
-      assert.deepEqual([run.error.code, run.attempt, total(run.tokens)], ["model_unavailable", 4, 0]);
-      assert.deepEqual(failures.map(({ attempt }) => attempt), [1, 2, 3, 4]);
+      assert.deepEqual(
+        [run.error.code, run.attempt, total(run.tokens)],
+        ["model_unavailable", 4, 0],
+      );
+      assert.deepEqual(
+        failures.map(({ attempt }) => attempt),
+        [1, 2, 3, 4],
+      );
       for (const [i, { at, retry_at }] of failures.slice(0, 3).entries()) {
         assert.ok(Date.parse(retry_at) - Date.parse(at) >= RETRY_DELAY * 2 ** i);
         assert.ok(run.calls[i + 1].at >= Date.parse(retry_at));
@@ -247,7 +289,10 @@ for (const protocol of protocols) {
     test("a dropped connection is recorded and charged before the call is made again", async () => {
       const run = await rig.diagnose([use({ list_groups: {} }), { hangUp: true }, answer()]);
       const [failure] = ofType(run.events, "step_failed");
-      assert.deepEqual([run.status, failure.step, failure.tokens.estimated], ["succeeded", "model:2", true]);
+      assert.deepEqual(
+        [run.status, failure.step, failure.tokens.estimated],
+        ["succeeded", "model:2", true],
+      );
       assert.equal(ofType(run.events, "model_request").length, 3);
     });
 
@@ -264,7 +309,10 @@ for (const protocol of protocols) {
         assert.ok(Date.parse(waiting.retry_at) <= due(Date.now()) + Date.now() - calls[0].at);
         await api.ok("POST", `/diagnoses/${id}/cancel`);
       }
-      const run = await rig.diagnose([{ status: 429, headers: { "retry-after": "0.6" } }, answer()]);
+      const run = await rig.diagnose([
+        { status: 429, headers: { "retry-after": "0.6" } },
+        answer(),
+      ]);
       assert.ok(run.calls[1].at - run.calls[0].at >= 600);
     });
 
@@ -273,8 +321,14 @@ for (const protocol of protocols) {
       for (const [reply, code] of [
         [{ status: 401, body: echo }, "model_key_refused"],
         [{ status: 400, body: echo }, "model_rejected_request"],
-        [{ status: 307, body: echo, headers: { location: "/v1/elsewhere" } }, "model_rejected_request"],
-        [{ status: 429, body: { error: { ...echo.error, code: "insufficient_quota" } } }, "model_quota_spent"],
+        [
+          { status: 307, body: echo, headers: { location: "/v1/elsewhere" } },
+          "model_rejected_request",
+        ],
+        [
+          { status: 429, body: { error: { ...echo.error, code: "insufficient_quota" } } },
+          "model_quota_spent",
+        ],
         [{ status: 429, body: echo, headers: { "retry-after": "3600" } }, "model_rate_limited"],
         [{ body: `<html>${echo.error.message}` }, "model_reply_unreadable"],
       ]) {
@@ -328,7 +382,12 @@ for (const protocol of protocols) {
       const retry = await finished(api, id);
       const kept = retry.events.filter(({ kept_from }) => kept_from === first.id);
       assert.deepEqual([retry.status, retry.retry_of], ["succeeded", first.id]);
-      assert.deepEqual(keys({ events: kept }), ["digest", "model:1/request:2", "model:1", "tool:1:1"]);
+      assert.deepEqual(keys({ events: kept }), [
+        "digest",
+        "model:1/request:2",
+        "model:1",
+        "tool:1:1",
+      ]);
       assert.equal(first.calls[3].text, first.calls[2].text);
       assert.deepEqual(retry.tokens, first.calls[3].usage);
       assert.equal((await finished(api, first.id)).status, "failed");

@@ -32,7 +32,10 @@ export async function finished(api, id) {
   const spent = (side) => own.reduce((sum, { tokens }) => sum + (tokens?.[side] ?? 0), 0);
   const attempt = (event) => `${event.step} ${event.attempt}`;
 
-  assert.deepEqual(events.map(({ seq }) => seq), events.map((_, index) => index + 1));
+  assert.deepEqual(
+    events.map(({ seq }) => seq),
+    events.map((_, index) => index + 1),
+  );
   assert.equal(new Set(events.map(({ key }) => key)).size, events.length);
   assert.deepEqual([events.at(-1).status, events.at(-1).error], [run.status, run.error]);
   assert.equal(run.diagnosis !== null, run.status === "succeeded");
@@ -49,7 +52,7 @@ export async function finished(api, id) {
 /** Every run, newest first. */
 export async function allRuns(api) {
   const runs = [];
-  for (let cursor = ""; cursor !== null; ) {
+  for (let cursor = ""; cursor !== null;) {
     const page = await api.ok("GET", `/diagnoses?limit=1000&cursor=${cursor}`);
     runs.push(...page.diagnoses);
     cursor = page.next_cursor;
@@ -75,8 +78,11 @@ export async function freeze(saferoom, pid) {
   const threads = () => readdirSync(`/proc/${pid}/task`);
   await until(async () => {
     process.kill(pid, "SIGSTOP");
-    await until(() => threads().every((id) => statOf(`${pid}/task/${id}`)[0] === "T"), { every: 1 });
-    if (spawnSync("flock", ["-n", path.join(saferoom.data, "store"), "true"]).status === 0) return true;
+    await until(() => threads().every((id) => statOf(`${pid}/task/${id}`)[0] === "T"), {
+      every: 1,
+    });
+    if (spawnSync("flock", ["-n", path.join(saferoom.data, "store"), "true"]).status === 0)
+      return true;
     process.kill(pid, "SIGCONT");
   });
 }
@@ -120,8 +126,8 @@ export function startWorker(saferoom, { settings = {}, env } = {}) {
  *
  * With `ownWorkers`, the worker that `saferoom dev` starts is frozen until the end.
  */
-export async function startRig(protocol, { server, settings, serve, ownWorkers } = {}) {
-  const model = await startModel(protocol, serve);
+export async function startRig(protocol, { server, settings, ownWorkers } = {}) {
+  const model = await startModel(protocol);
   const saferoom = await startSaferoom({
     server,
     env: model.env,

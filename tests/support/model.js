@@ -1,12 +1,17 @@
 // A scripted model on loopback. It speaks either protocol, and is as strict about requests as the
 // providers are.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import https from "node:https";
+import path from "node:path";
 import { text as readText } from "node:stream/consumers";
 
 import { listen } from "./http.js";
 
 export const protocols = ["openai", "anthropic"];
-export const MODEL_KEY = "plain words that no redactor knows".replaceAll(" ", "");
+export const MODEL_KEY = "plainwordsthatnoredactorknows";
 
 /** The reply that ends a run. */
 export const answer = (more = {}) => ({
@@ -57,8 +62,13 @@ const wires = {
         const results = rest.splice(0, calls.length);
         assert.equal(role, "assistant");
         assert.ok(results.every((each) => each.role === "tool" && each.content.length));
-        for (const call of calls) assert.equal(JSON.parse(call.function.arguments).constructor, Object);
-        checkPairing(calls.map((call) => call.id), results.map((each) => each.tool_call_id), seen);
+        for (const call of calls)
+          assert.equal(JSON.parse(call.function.arguments).constructor, Object);
+        checkPairing(
+          calls.map((call) => call.id),
+          results.map((each) => each.tool_call_id),
+          seen,
+        );
       }
     },
     results: (body) => body.messages.filter(({ role }) => role === "tool"),
@@ -99,7 +109,11 @@ const wires = {
         assert.ok(turn.content.every((block) => block.type !== "text" || block.text.trim()));
         assert.ok(results.content.every(({ type }) => type === "tool_result"));
         for (const call of calls) assert.equal(call.input.constructor, Object);
-        checkPairing(calls.map((call) => call.id), results.content.map((each) => each.tool_use_id), seen);
+        checkPairing(
+          calls.map((call) => call.id),
+          results.content.map((each) => each.tool_use_id),
+          seen,
+        );
       }
     },
     results: (body) =>
@@ -110,7 +124,12 @@ const wires = {
       content: [
         ...blocks,
         ...(text === undefined ? [] : [{ type: "text", text }]),
-        ...calls.map(({ id, name, input, raw = input }) => ({ type: "tool_use", id, name, input: raw })),
+        ...calls.map(({ id, name, input, raw = input }) => ({
+          type: "tool_use",
+          id,
+          name,
+          input: raw,
+        })),
       ],
       stop_reason: cutOff ? "max_tokens" : calls.length ? "tool_use" : "end_turn",
       usage: usage && {
@@ -132,6 +151,17 @@ function respond(wire, call, reply, response) {
   call.usage = usage;
   response.writeHead(status, headers).end(typeof body === "string" ? body : JSON.stringify(body));
 }
+
+/** A `serve` for https, with a new certificate that it writes to FOLDER/tls.pem. */
+export const overTls = (folder) => async (handler) => {
+  const [key, cert] = ["tls.key", "tls.pem"].map((name) => path.join(folder, name));
+  const options = "-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test";
+  const names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", cert];
+  execFileSync("openssl", ["req", ...options.split(" "), ...names], { stdio: "ignore" });
+  const server = https.createServer({ key: readFileSync(key), cert: readFileSync(cert) }, handler);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { port: server.address().port, close: () => server.close() };
+};
 
 /**
  * Gives {settings, env, script, faults, close}. `serve` makes the server, as `listen` does.
