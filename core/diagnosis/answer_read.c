@@ -196,7 +196,8 @@ static void read_prose(const void *ctx, const char *text, struct answer *answer)
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i];
         size_t length = strcspn(line, ":");
-        enum section named = section_named(line, length);
+        bool is_quoted = memchr(line, '"', length);
+        enum section named = is_quoted ? SECTION_COUNT : section_named(line, length);
 
         if (named != SECTION_COUNT) {
             section = named;

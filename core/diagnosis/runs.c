@@ -39,21 +39,31 @@ const struct problem *run_get(struct scope *scope, const char *id, struct run *r
     return run_load(scope, id_parse(id, &number) ? number : 0, run);
 }
 
-const struct problem *run_list(struct scope *scope, const char *status, struct page *page,
+static const struct problem *check_statuses(const void *ctx, const char *text)
+{
+    static const char all[] = "queued, running, succeeded, failed, cancelled";
+    struct texts known = text_split(ctx, all, ",");
+    struct texts given = text_split(ctx, text ? text : all, ",");
+
+    for (size_t i = 0; i < given.count; i++)
+        if (!texts_contain(known, given.items[i]))
+            return problem_new(ctx, PROBLEM_INVALID, "invalid_status", "status is any of: %s.",
+                               all);
+    return NULL;
+}
+
+const struct problem *run_list(struct scope *scope, const char *statuses, struct page *page,
                                struct runs *runs)
 {
-    static const char statuses[] = "queued, running, succeeded, failed, cancelled";
     int64_t before = INT64_MAX;
     struct run run = {0};
 
-    if (status && !texts_contain(text_split(scope, statuses, ","), status))
-        return problem_new(scope, PROBLEM_INVALID, "invalid_status", "status is one of: %s.",
-                           statuses);
+    TRY(check_statuses(scope, statuses));
     TRY(page_after_number(scope, page, &before));
 
     struct rows *rows =
-        status ? store_rows(scope, Q_run_list_by_status, IN(before, page->limit + 1, status))
-               : store_rows(scope, Q_run_list, IN(before, page->limit + 1));
+        statuses ? store_rows(scope, Q_run_list_by_status, IN(before, page->limit + 1, statuses))
+                 : store_rows(scope, Q_run_list, IN(before, page->limit + 1));
 
     *runs = (struct runs){0};
     while (rows_next(rows, RUN_COLUMNS(&run)))

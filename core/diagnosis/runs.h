@@ -61,9 +61,9 @@ MUST_USE const struct problem *run_cancel(struct scope *scope, const char *id, s
 MUST_USE const struct problem *run_load(struct scope *scope, int64_t id, struct run *run);
 MUST_USE const struct problem *run_get(struct scope *scope, const char *id, struct run *run);
 
-/* Newest first. `status` may be NULL. */
-MUST_USE const struct problem *run_list(struct scope *scope, const char *status, struct page *page,
-                                        struct runs *runs);
+/* Newest first. `statuses` has commas between its names, and is NULL for all. */
+MUST_USE const struct problem *run_list(struct scope *scope, const char *statuses,
+                                        struct page *page, struct runs *runs);
 
 /* Removes some of the runs that are past diagnoses.retention. */
 MUST_USE const struct problem *run_sweep(struct scope *scope);

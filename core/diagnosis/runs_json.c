@@ -2,6 +2,7 @@
 #include "core/base/crypto.h"
 #include "core/diagnosis/endings.h"
 #include "core/diagnosis/runs.h"
+#include "core/errors/groups.h"
 #include "sql/store.h"
 
 static const char *optional_id(const void *ctx, int64_t id)
@@ -9,11 +10,13 @@ static const char *optional_id(const void *ctx, int64_t id)
     return id ? id_format(ctx, id) : NULL;
 }
 
-static struct json *subject_to_json(const void *ctx, const struct run *run)
+static struct json *subject_to_json(struct scope *scope, const struct run *run)
 {
-    struct json *json = json_object(ctx);
+    struct json *json = json_object(scope);
+    struct group group;
 
     JSON_SET(json, "kind", run->subject_kind);
+    JSON_SET(json, "title", group_find(scope, run->subject.group_id, &group) ? group.title : NULL);
     JSON_SET(json, "error_id", optional_id(json, run->subject.error_id));
     JSON_SET(json, "group_id", optional_id(json, run->subject.group_id));
     JSON_SET(json, "from", clock_format(json, run->subject.from));
@@ -54,7 +57,7 @@ struct json *run_to_json(struct scope *scope, const struct run *run)
     JSON_SET(json, "phase", run->phase);
     JSON_SET(json, "step", run->step);
     JSON_SET(json, "attempt", run->attempt);
-    JSON_SET(json, "subject", subject_to_json(json, run));
+    JSON_SET(json, "subject", subject_to_json(scope, run));
     JSON_SET(json, "question", run->question);
     JSON_SET(json, "retry_of", optional_id(json, run->retry_of));
     JSON_SET(json, "created_at", json_of_time(json, run->created_at));
@@ -64,6 +67,7 @@ struct json *run_to_json(struct scope *scope, const struct run *run)
     JSON_SET(json, "deadline_at", json_of_time(json, run->deadline_at));
     JSON_SET(json, "retry_at", json_of_time(json, waiting ? run->wake_at : 0));
     JSON_SET(json, "tokens", usage_to_json(json, tokens));
+    JSON_SET(json, "token_budget", scope->config->run_tokens);
     JSON_SET(json, "error", failure_to_json(json, run->error_code, run->error_message));
     JSON_SET(json, "diagnosis", diagnosis);
     if (text_equal(run->status, "queued"))

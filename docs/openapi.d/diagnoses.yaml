@@ -39,7 +39,8 @@ paths:
       parameters:
         - name: status
           in: query
-          schema: { $ref: "#/components/schemas/RunStatus" }
+          description: One status, or several with commas between.
+          schema: { type: string, examples: ["queued,running"] }
         - name: limit
           in: query
           schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
@@ -190,6 +191,7 @@ components:
           type: object
           properties:
             kind: { enum: [error, group, window] }
+            title: { type: [string, "null"], description: "The group's, while it is stored." }
             error_id: { type: [string, "null"], description: "For a group, its latest error." }
             group_id: { type: [string, "null"] }
             from: { type: string, format: date-time }
@@ -203,6 +205,7 @@ components:
         deadline_at: { type: string, format: date-time }
         retry_at: { type: [string, "null"], format: date-time, description: While waiting to retry. }
         tokens: { $ref: "#/components/schemas/RunTokens" }
+        token_budget: { type: integer }
         error: { $ref: "#/components/schemas/RunError" }
         diagnosis: { $ref: "#/components/schemas/Diagnosis" }
         worker_seen_at: { type: [string, "null"], format: date-time, description: Only while queued. }

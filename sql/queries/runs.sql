@@ -12,7 +12,12 @@ SELECT * FROM run_rows WHERE id = ?1;
 SELECT * FROM run_rows WHERE id < ?1 ORDER BY id DESC LIMIT ?2;
 
 -- name: run_list_by_status
-SELECT * FROM run_rows WHERE id < ?1 AND status = ?3 ORDER BY id DESC LIMIT ?2;
+WITH statuses (name) AS (VALUES ('queued'), ('running'), ('succeeded'), ('failed'), ('cancelled'))
+SELECT * FROM run_rows WHERE id IN (
+    SELECT id FROM runs
+    WHERE id < ?1 AND status IN (SELECT name FROM statuses WHERE instr(?3, name) > 0)
+    ORDER BY id DESC LIMIT ?2)
+ORDER BY id DESC;
 
 -- name: run_by_idempotency_key
 SELECT id, order_sha256 FROM runs WHERE created_by = ?1 AND idempotency_key = ?2;

@@ -119,6 +119,14 @@ test("a full queue refuses more, and retrying twice makes one run", async (t) =>
   const running = await start([held().reply]);
   await until(() => running.calls.length);
   const queued = await start([]);
+  const listed = async (status) => (await api.ok("GET", `/diagnoses?status=${status}`)).diagnoses;
+  const [newer, older] = await listed("running,queued");
+  assert.deepEqual([newer.id, older.id], [queued.id, running.id]);
+  assert.deepEqual(await listed("queued,failed").then((runs) => runs.map((run) => run.id)), [
+    queued.id,
+  ]);
+  assert.match(newer.subject.title, /checkout failed/);
+  assert.equal(newer.token_budget, 96_000);
   const refused = await api.call("POST", "/diagnoses", { error_id: errorId });
   assert.deepEqual(
     [refused.status, refused.json.code, refused.headers["retry-after"]],

@@ -132,6 +132,9 @@ export async function startRig(protocol, { server, settings, ownWorkers } = {}) 
     server,
     env: model.env,
     settings: { ...model.settings, "diagnoses.daily_tokens": 100_000_000, ...settings },
+  }).catch(async (error) => {
+    await model.close();
+    throw error;
   });
   const { api } = saferoom;
   const { ids } = await api.ok("POST", "/errors", {
