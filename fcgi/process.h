@@ -35,5 +35,5 @@ bool exchange_answer(struct responder *responder, struct exchange *exchange);
  */
 void waiting_hold(struct responder *responder, struct exchange *exchange);
 
-/* Gives up the request's place, if it has one. */
+/* Gives up the request's place, if it has one, and what it kept. */
 void waiting_release(struct process *process, struct memo *memo);

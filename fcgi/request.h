@@ -17,6 +17,7 @@ struct memo {
     bool has_place;
     int64_t deadline; /* set by waiting_limit() */
     int64_t subject;  /* the handler's own: what the request is waiting on */
+    void *kept;       /* likewise: a talloc context with no parent, freed with the request */
 };
 
 struct request {

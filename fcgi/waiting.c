@@ -88,6 +88,7 @@ void waiting_release(struct process *process, struct memo *memo)
     else if (memo->has_place)
         parking.places_taken--;
     memo->has_place = false;
+    TALLOC_FREE(memo->kept);
 }
 
 static int64_t sooner(int64_t a, int64_t b)

@@ -1,3 +1,5 @@
 #pragma once
 
 #include "fcgi/router.h"
+
+handler mcp_post;

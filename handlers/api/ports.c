@@ -3,10 +3,8 @@
 #include "core/base/fields.h"
 #include "core/preview/console.h"
 #include "core/preview/publish.h"
-#include "core/preview/reports.h"
-#include "core/preview/serve.h"
-#include "fcgi/waiting.h"
 #include "handlers/api/ports.h"
+#include "handlers/api/waits.h"
 #include "sql/store.h"
 
 const struct problem *read_port(struct request *req, int64_t *port)
@@ -20,21 +18,6 @@ const struct problem *read_port(struct request *req, int64_t *port)
     return field_check_range(req->scope, "port", *port, 1, LAST_PORT);
 }
 
-/* Waits, if it is worth it and allowed, for a host to load the port in req->memo. */
-static const struct problem *await_load(struct request *req, struct response *res, int64_t patience,
-                                        int64_t *retry_ms)
-{
-    struct memo *memo = req->memo;
-    struct watch watch;
-    bool awaited;
-
-    TRY(report_is_awaited(req->scope, req->project, memo->subject, patience, &awaited, &watch));
-    *retry_ms = awaited ? WAITING_RETRY_MS : 0;
-    if (awaited && req->scope->now < memo->deadline && waiting_allowed(req, WAITER_AGENT))
-        return respond_later(req, res, watch);
-    return NULL;
-}
-
 static const struct problem *start_serving(struct request *req)
 {
     struct serve_order order = {.project = req->project, .port = USUAL_PORT};
@@ -46,45 +29,29 @@ static const struct problem *start_serving(struct request *req)
                            OPTIONAL("port", &order.port))));
     if (request_param(req, "port"))
         TRY(read_port(req, &order.port));
-    TRY(waiting_limit(req, wait_ms));
-    req->memo->subject = order.port;
-    return serve_folder(req->scope, &order);
+    return serve_start(req, &order, wait_ms);
 }
 
 const struct problem *ports_serve(struct request *req, struct response *res)
 {
     struct json *report;
-    int64_t retry_ms;
 
     if (!req->memo->resumed)
         TRY(start_serving(req));
-    TRY(await_load(req, res, LONGEST_WAIT_MS, &retry_ms));
-    if (res->waits)
-        return NULL;
-    TRY(report_serve(req->scope, req->project, req->memo->subject, &report));
-    JSON_SET(report, "retry_ms", retry_ms);
-    return respond_json(res, 200, report);
+    TRY(serve_finish(req, res, &report));
+    return res->waits ? NULL : respond_json(res, 200, report);
 }
 
 const struct problem *ports_logs(struct request *req, struct response *res)
 {
-    /* Long enough for a pending rev to be published, and then to load. */
-    const int64_t usual_wait_ms = (int64_t)2 * LOAD_WAIT_MS;
-    int64_t wait_ms = usual_wait_ms;
-    int64_t since = 0;
+    struct logs_order order = {.wait_ms = LOGS_WAIT_MS};
     struct json *report;
-    int64_t retry_ms;
 
-    TRY(read_port(req, &req->memo->subject));
-    TRY(request_query_integer(req, "since", 0, INT64_MAX, &since));
-    TRY(request_query_integer(req, "wait_ms", 0, INT64_MAX, &wait_ms));
-    TRY(waiting_limit(req, wait_ms));
-    TRY(await_load(req, res, wait_ms > usual_wait_ms ? LONGEST_WAIT_MS : LOAD_WAIT_MS, &retry_ms));
-    if (res->waits)
-        return NULL;
-    TRY(report_logs(req->scope, req->project, req->memo->subject, since, &report));
-    JSON_SET(report, "retry_ms", retry_ms);
-    return respond_json(res, 200, report);
+    TRY(read_port(req, &order.port));
+    TRY(request_query_integer(req, "since", 0, INT64_MAX, &order.since));
+    TRY(request_query_integer(req, "wait_ms", 0, INT64_MAX, &order.wait_ms));
+    TRY(logs_finish(req, res, &order, &report));
+    return res->waits ? NULL : respond_json(res, 200, report);
 }
 
 const struct problem *ports_report(struct request *req, struct response *res)

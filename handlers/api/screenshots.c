@@ -1,9 +1,8 @@
 #include "handlers/api/handlers.h"
 
-#include "core/preview/screenshots.h"
-#include "fcgi/waiting.h"
 #include "handlers/api/ports.h"
 #include "handlers/api/program.h"
+#include "handlers/api/waits.h"
 
 static const struct problem *post_screenshot(struct request *req)
 {
@@ -12,26 +11,18 @@ static const struct problem *post_screenshot(struct request *req)
     TRY(read_port(req, &order.port));
     TRY(request_query_integer(req, "width", 0, INT32_MAX, &order.width));
     TRY(request_query_integer(req, "height", 0, INT32_MAX, &order.height));
-    TRY(waiting_limit(req, LONGEST_WAIT_MS));
-    if (!waiting_allowed(req, WAITER_AGENT))
-        return problem_new(req->scope, PROBLEM_TOO_OFTEN, "too_many_waiting",
-                           "Too many calls are waiting just now. Try again.");
-    return screenshot_post(req->scope, &order, &req->memo->subject);
+    return screenshot_start(req, &order);
 }
 
 const struct problem *screenshots_get(struct request *req, struct response *res)
 {
     struct screenshot shot;
-    struct watch watch;
 
     if (!req->memo->resumed)
         TRY(post_screenshot(req));
-
-    bool last_call = req->scope->now >= req->memo->deadline || !waiting_allowed(req, WAITER_AGENT);
-
-    TRY(screenshot_collect(req->scope, req->project, req->memo->subject, last_call, &shot, &watch));
-    if (!shot.png.data)
-        return respond_later(req, res, watch);
+    TRY(screenshot_finish(req, res, &shot));
+    if (res->waits)
+        return NULL;
     response_header(res, "Saferoom-Rev", text_format(req->scope, "%lld", (long long)shot.rev));
     return respond_bytes(res, 200, "image/png", shot.png);
 }

@@ -1,9 +1,7 @@
 #include "handlers/api/handlers.h"
 
 #include "core/base/fields.h"
-#include "core/preview/revs.h"
-#include "core/preview/snippets.h"
-#include "fcgi/waiting.h"
+#include "handlers/api/waits.h"
 
 static const struct problem *post_snippet(struct request *req)
 {
@@ -12,26 +10,17 @@ static const struct problem *post_snippet(struct request *req)
     TRY(fields_read(req->scope, req->json,
                     FIELDS(REQUIRED("code", &order.code), OPTIONAL("page", &order.page),
                            OPTIONAL("port", &order.port))));
-    TRY(field_check_range(req->scope, "port", order.port, 0, LAST_PORT));
-    TRY(waiting_limit(req, LONGEST_WAIT_MS));
-    if (!waiting_allowed(req, WAITER_AGENT))
-        return problem_new(req->scope, PROBLEM_TOO_OFTEN, "too_many_waiting",
-                           "Too many calls are waiting just now. Nothing was run: try again.");
-    return snippet_post(req->scope, &order, &req->memo->subject);
+    return run_js_start(req, &order);
 }
 
 const struct problem *snippets_run(struct request *req, struct response *res)
 {
     struct json *result;
-    struct watch watch;
 
     if (!req->memo->resumed)
         TRY(post_snippet(req));
-
-    bool last_call = req->scope->now >= req->memo->deadline || !waiting_allowed(req, WAITER_AGENT);
-
-    TRY(snippet_collect(req->scope, req->project, req->memo->subject, last_call, &result, &watch));
-    return result ? respond_json(res, 200, result) : respond_later(req, res, watch);
+    TRY(run_js_finish(req, res, &result));
+    return res->waits ? NULL : respond_json(res, 200, result);
 }
 
 const struct problem *snippets_claim(struct request *req, struct response *res)
