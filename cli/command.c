@@ -1,9 +1,11 @@
 #include "cli/command.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/terminal.h"
 #include "cli/user.h"
 #include "core/install.h"
 #include "sql/store.h"
@@ -39,7 +41,26 @@ const struct problem *command_install(const void *ctx, const struct config *conf
     return install_prepare(*scope);
 }
 
+const struct problem *option_number(const void *ctx, const char *name, const char *text,
+                                    int64_t most, int64_t *value)
+{
+    if (!text || (text_to_integer(text, value) && *value >= 1 && *value <= most))
+        return NULL;
+    return USAGE(ctx, "--%s takes a whole number from 1 to %" PRId64 ".", name, most);
+}
+
+/* JSON itself lets DEL and the C1 controls through, and a terminal obeys them. */
 void print_json(const void *ctx, const struct json *json)
 {
-    fputs(json_line(ctx, json).data, stdout);
+    terminal_clear_status();
+    for (const unsigned char *at = (const unsigned char *)json_line(ctx, json).data; *at; at++) {
+        bool is_c1 = at[0] == 0xC2 && at[1] < 0xA0;
+
+        at += is_c1;
+        if (is_c1 || *at == 0x7F)
+            printf("\\u%04x", *at);
+        else
+            putchar(*at);
+    }
+    fflush(stdout);
 }

@@ -15,9 +15,29 @@ struct options {
     const char *ttl;
     const char *app_origin;
     const char *preview_origin;
+    const char *url;
+    const char *key_file;
+    const char *as;
+    const char *entry;
+    const char *page;
+    const char *width;
+    const char *height;
+    const char *since;
+    const char *source;
+    const char *group;
+    const char *from;
+    const char *to;
+    const char *run;
+    const char *question;
+    struct texts includes;
     struct texts projects;
     struct texts settings;
     bool json;
+    bool watch;
+    bool open;
+    bool follow;
+    bool wait;
+    bool text;
     struct texts arguments;
 };
 
@@ -29,10 +49,20 @@ struct command {
     const struct problem *(*run)(const void *ctx, const struct options *options);
 };
 
-extern const struct command command_dev, command_init, command_key, command_config, command_worker;
+extern const struct command command_dev, command_init, command_key, command_login_link,
+    command_config, command_worker, command_serve, command_preview, command_logs, command_run_js,
+    command_screenshot, command_errors, command_diagnose;
 
 /* A mistake in the command line, which exits with 2. */
 #define USAGE(ctx, ...) problem_new(ctx, PROBLEM_INVALID, "usage", __VA_ARGS__)
+/* The command did its work, and what it ran or sent did badly. Exits with 3. */
+#define FAILED(ctx, ...) problem_new(ctx, PROBLEM_INVALID, "failed", __VA_ARGS__)
+/* No browser ran the page or the code. Exits with 4. */
+#define NOT_RUN(ctx, ...) problem_new(ctx, PROBLEM_CONFLICT, "no_preview_open", __VA_ARGS__)
+
+/* Reads an option that is a number from 1 to `most`. Leaves `value` alone if `text` is NULL. */
+MUST_USE const struct problem *option_number(const void *ctx, const char *name, const char *text,
+                                             int64_t most, int64_t *value);
 
 MUST_USE const struct problem *command_load_config(const void *ctx, const struct options *options,
                                                    const struct config **config);
@@ -45,4 +75,5 @@ MUST_USE const struct problem *command_open(const void *ctx, const struct option
 MUST_USE const struct problem *command_install(const void *ctx, const struct config *config,
                                                struct scope **scope);
 
+/* One line, at once, in which every control character is escaped. */
 void print_json(const void *ctx, const struct json *json);

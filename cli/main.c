@@ -1,18 +1,24 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "cli/command.h"
+#include "cli/terminal.h"
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
 
 enum {
-    EXIT_USAGE = 2
+    EXIT_USAGE = 2,
+    EXIT_FAILED = 3,
+    EXIT_NOT_RUN = 4,
 };
 
 static const struct command *const commands[] = {
-    &command_dev, &command_init, &command_key, &command_config, &command_worker,
+    &command_dev,        &command_init,   &command_key,      &command_login_link, &command_config,
+    &command_worker,     &command_serve,  &command_preview,  &command_logs,       &command_run_js,
+    &command_screenshot, &command_errors, &command_diagnose,
 };
 
 enum option_kind {
@@ -35,9 +41,29 @@ static const struct {
     {"ttl", OPTION_TEXT, offsetof(struct options, ttl)},
     {"app-origin", OPTION_TEXT, offsetof(struct options, app_origin)},
     {"preview-origin", OPTION_TEXT, offsetof(struct options, preview_origin)},
+    {"url", OPTION_TEXT, offsetof(struct options, url)},
+    {"key-file", OPTION_TEXT, offsetof(struct options, key_file)},
+    {"as", OPTION_TEXT, offsetof(struct options, as)},
+    {"entry", OPTION_TEXT, offsetof(struct options, entry)},
+    {"page", OPTION_TEXT, offsetof(struct options, page)},
+    {"width", OPTION_TEXT, offsetof(struct options, width)},
+    {"height", OPTION_TEXT, offsetof(struct options, height)},
+    {"since", OPTION_TEXT, offsetof(struct options, since)},
+    {"source", OPTION_TEXT, offsetof(struct options, source)},
+    {"group", OPTION_TEXT, offsetof(struct options, group)},
+    {"from", OPTION_TEXT, offsetof(struct options, from)},
+    {"to", OPTION_TEXT, offsetof(struct options, to)},
+    {"run", OPTION_TEXT, offsetof(struct options, run)},
+    {"question", OPTION_TEXT, offsetof(struct options, question)},
+    {"include", OPTION_REPEATED, offsetof(struct options, includes)},
     {"project", OPTION_REPEATED, offsetof(struct options, projects)},
     {"set", OPTION_REPEATED, offsetof(struct options, settings)},
     {"json", OPTION_FLAG, offsetof(struct options, json)},
+    {"watch", OPTION_FLAG, offsetof(struct options, watch)},
+    {"open", OPTION_FLAG, offsetof(struct options, open)},
+    {"follow", OPTION_FLAG, offsetof(struct options, follow)},
+    {"wait", OPTION_FLAG, offsetof(struct options, wait)},
+    {"text", OPTION_FLAG, offsetof(struct options, text)},
 };
 
 /* getopt_long() returns the row of known_options, offset past every character. */
@@ -75,6 +101,14 @@ static void set_option(const void *ctx, struct options *options, size_t row)
         APPEND(ctx, list->items, list->count, optarg);
 }
 
+/* Whether the option that getopt_long() has just read was not abbreviated. */
+static bool is_spelt_out(char **argv, const char *name)
+{
+    const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+
+    return text_starts_with(word + strlen("--"), name);
+}
+
 static const struct problem *run_command(const void *ctx, const struct command *command, int argc,
                                          char **argv)
 {
@@ -90,8 +124,14 @@ static const struct problem *run_command(const void *ctx, const struct command *
             return USAGE(ctx, "-%c is not an option here. See `saferoom %s --help`.", optopt,
                          command->name);
         if (found < FIRST_OPTION)
-            return USAGE(ctx, "%s %s. See `saferoom %s --help`.", argv[optind - 1],
+            return USAGE(ctx, "%.*s %s. See `saferoom %s --help`.",
+                         (int)strcspn(argv[optind - 1], "="), argv[optind - 1],
                          found == ':' ? "needs a value" : "is not an option here", command->name);
+        /* getopt_long() would take --key for --key-file, and the key would be shown as a file's
+         * name. */
+        if (!is_spelt_out(argv, known_options[found - FIRST_OPTION].name))
+            return USAGE(ctx, "Write --%s in full. See `saferoom %s --help`.",
+                         known_options[found - FIRST_OPTION].name, command->name);
         set_option(ctx, &options, (size_t)(found - FIRST_OPTION));
     }
     for (int i = optind; i < argc; i++)
@@ -103,7 +143,7 @@ static void print_help(void)
 {
     puts("Usage: saferoom COMMAND [OPTION]...\n");
     for (size_t i = 0; i < COUNT(commands); i++)
-        printf("  %-8s %s\n", commands[i]->name, commands[i]->summary);
+        printf("  %-10s %s\n", commands[i]->name, commands[i]->summary);
     puts("\n`saferoom COMMAND --help` says more.");
 }
 
@@ -123,6 +163,15 @@ static const struct problem *run(const void *ctx, int argc, char **argv)
     return NULL;
 }
 
+static int exit_status(const struct problem *problem)
+{
+    if (text_equal(problem->code, "usage"))
+        return EXIT_USAGE;
+    if (text_equal(problem->code, "failed"))
+        return EXIT_FAILED;
+    return text_equal(problem->code, "no_preview_open") ? EXIT_NOT_RUN : EXIT_FAILURE;
+}
+
 int main(int argc, char **argv)
 {
     void *ctx = must(talloc_new(NULL));
@@ -134,11 +183,12 @@ int main(int argc, char **argv)
 
     const struct problem *problem = run(ctx, argc, argv);
 
-    if (!problem && fflush(stdout) != 0)
+    terminal_clear_status();
+    if (!problem && (fflush(stdout) != 0 || ferror(stdout)))
         problem = problem_from_errno(ctx, "write", "the output");
     if (problem) {
         problem_log(problem);
-        status = text_equal(problem->code, "usage") ? EXIT_USAGE : EXIT_FAILURE;
+        status = exit_status(problem);
     }
     talloc_free(ctx);
     return status;
