@@ -73,11 +73,11 @@ static void explain(const struct program *program, struct request *req, struct r
 }
 
 /* A server that is still sending the body takes an early close for a crash. */
-static void drain(FCGX_Stream *in)
+static void drain(struct request *req)
 {
     char discarded[8192];
 
-    while (FCGX_GetStr(discarded, sizeof(discarded), in) > 0)
+    while (request_read(req, discarded, sizeof(discarded)) > 0)
         continue;
 }
 
@@ -111,7 +111,7 @@ bool exchange_answer(struct responder *responder, struct exchange *exchange)
     problem = store_outcome(scope, problem);
     if (problem)
         explain(process->program, &req, &res, problem);
-    drain(exchange->fcgi.in);
+    drain(&req);
 
     bool answered = problem || !res.waits;
 

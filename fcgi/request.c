@@ -126,6 +126,22 @@ struct texts request_tags(const struct request *req, const char *name)
     return tags;
 }
 
+int request_read(struct request *req, char *into, int room)
+{
+    FCGX_Stream *in = req->fcgi->in;
+    int64_t length = 0;
+    int count;
+
+    text_to_integer(variable_or_empty(req, "CONTENT_LENGTH"), &length);
+    /* An HTTP/2 body of unknown length has empty pieces. mod_fcgid sends each as an empty record,
+     * which libfcgi takes for the end. */
+    while (!(count = FCGX_GetStr(into, room, in)) && req->memo->body_read < length &&
+           !FCGX_GetError(in))
+        in->isClosed = false;
+    req->memo->body_read += count;
+    return count;
+}
+
 const struct problem *request_read_body(struct request *req, int64_t limit, const char *code,
                                         const char *limit_name)
 {
@@ -143,7 +159,7 @@ const struct problem *request_read_body(struct request *req, int64_t limit, cons
         int64_t rest = declared - (int64_t)body.length;
         int room = rest >= 0 ? (int)rest + 1 : BODY_CHUNK;
 
-        count = FCGX_GetStr(buffer_reserve(&body, (size_t)room), room, req->fcgi->in);
+        count = request_read(req, buffer_reserve(&body, (size_t)room), room);
         buffer_advance(&body, (size_t)count);
     }
     if (declared > limit || (int64_t)body.length > limit)

@@ -15,6 +15,7 @@ enum {
 struct memo {
     bool resumed;
     bool has_place;
+    int64_t body_read;
     int64_t deadline; /* set by waiting_limit() */
     int64_t subject;  /* the handler's own: what the request is waiting on */
     void *kept;       /* likewise: a talloc context with no parent, freed with the request */
@@ -65,6 +66,9 @@ MUST_USE const struct problem *request_page(const struct request *req, int64_t u
 
 /* The entity tags of a header such as HTTP_IF_MATCH, without quotes or W/. */
 struct texts request_tags(const struct request *req, const char *name);
+
+/* Reads the next part of the body, and returns its length: 0 at the end. */
+int request_read(struct request *req, char *into, int room);
 
 /* Reads the whole body into req->body, followed by a NUL. `limit_name` is what the caller is told
  * set the limit, and `code` the problem's code if it is passed. */

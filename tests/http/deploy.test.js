@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readFile, writeFile } from "node:fs/promises";
+import http2 from "node:http2";
+import { json } from "node:stream/consumers";
 import { it } from "node:test";
 import tls from "node:tls";
 
@@ -9,7 +12,7 @@ import { filesHolding } from "../support/disk.js";
 import { send } from "../support/http.js";
 import { isRunning, processesNamed } from "../support/processes.js";
 import { servers } from "../support/saferoom.js";
-import { assertProblem, Project, underEachServer } from "../support/suite.js";
+import { assertProblem, Project, sha256, underEachServer } from "../support/suite.js";
 import { until } from "../support/wait.js";
 
 const PROGRAMS = ["saferoom-api.fcgi", "saferoom-preview.fcgi"];
@@ -41,6 +44,29 @@ function deploymentTests(room) {
         assert.match(reply.headers["content-security-policy"], /^sandbox allow-scripts;[^,]*$/);
       }
     }
+  });
+
+  it("an HTTP/2 upload with no length is stored whole, or not at all", async (t) => {
+    const { host, hostname, port } = new URL(room.app_origin);
+    const options = { servername: hostname, rejectUnauthorized: false };
+    const session = http2.connect(`https://127.0.0.1:${port}`, options);
+    t.after(() => session.destroy());
+    const project = new Project(room.api);
+    const content = randomBytes(2 << 20);
+    const startUpload = (name, signal) => {
+      const path = `/api/v1${project.route}/files/${name}`;
+      const authorization = `Bearer ${room.api.key}`;
+      const head = { ":method": "PUT", ":authority": host, ":path": path, authorization };
+      return session.request(head, { signal }).on("error", () => {});
+    };
+    const canceller = new AbortController();
+    const cancelled = startUpload("cancelled", canceller.signal);
+    await new Promise((resolve) => cancelled.write(content, resolve));
+    canceller.abort();
+    const whole = startUpload("whole");
+    whole.end(content);
+    assert.equal((await json(whole)).sha256, sha256(content));
+    assert.deepEqual(await project.paths(), ["whole"]);
   });
 
   it("the other site is served as before, with none of our headers", async () => {
