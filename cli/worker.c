@@ -56,7 +56,7 @@ static const struct problem *run(const void *ctx, const struct options *options)
 
     if (options->arguments.count)
         return USAGE(ctx, "`saferoom worker` takes only options. See `saferoom worker --help`.");
-    TRY(config_load(ctx, options->config, &config));
+    TRY(command_load_config(ctx, options, &config));
     if (config->browser_enabled)
         TRY(start_launcher(ctx, config, &launcher));
     /* Before root is left, so that the key's file can be root's alone. */

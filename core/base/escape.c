@@ -69,13 +69,22 @@ const char *shell_quote(const void *ctx, const char *word)
     return buffer_text(&quoted);
 }
 
-const char *base64url_encode(const void *ctx, struct bytes bytes)
+static const char *encode(const void *ctx, struct bytes bytes, int variant)
 {
-    const int variant = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
     size_t size = sodium_base64_encoded_len(bytes.length, variant);
 
     return sodium_bin2base64(must(talloc_size(ctx, size)), size, (const unsigned char *)bytes.data,
                              bytes.length, variant);
+}
+
+const char *base64url_encode(const void *ctx, struct bytes bytes)
+{
+    return encode(ctx, bytes, sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+}
+
+const char *base64_encode(const void *ctx, struct bytes bytes)
+{
+    return encode(ctx, bytes, sodium_base64_VARIANT_ORIGINAL);
 }
 
 static bool decode(const void *ctx, struct bytes encoded, int variant, struct bytes *decoded)

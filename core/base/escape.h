@@ -22,5 +22,6 @@ const char *base64url_encode(const void *ctx, struct bytes bytes);
 /* Returns NULL unless `encoded` stands for UTF-8 with no NUL. */
 const char *base64url_decode_text(const void *ctx, const char *encoded);
 
-/* The standard alphabet, with padding. White space is ignored. */
+/* The standard alphabet, with padding. Decoding ignores white space. */
+const char *base64_encode(const void *ctx, struct bytes bytes);
 bool base64_decode(const void *ctx, struct bytes encoded, struct bytes *decoded);

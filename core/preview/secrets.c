@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "core/base/memory.h"
@@ -68,10 +69,23 @@ bool secrets_hold_key(struct bytes bytes)
     return false;
 }
 
+/* The name of the file that this one is an editor's or a person's copy of, or its own. */
+static void original_name(const char *path, char *name)
+{
+    static const char *const endings[] = {"~", "#", ".bak", ".old", ".orig", ".save", ".swp"};
+    const char *base = path_base_name(path);
+
+    snprintf(name, PATH_MAX_NAME_LENGTH + 1, "%s", base + (*base == '#'));
+    for (size_t i = 0; i < COUNT(endings); i++)
+        if (text_ends_with(name, endings[i]))
+            name[strlen(name) - strlen(endings[i])] = '\0';
+}
+
 bool secrets_include(const struct file *file)
 {
-    const char *name = path_base_name(file->path);
+    char name[PATH_MAX_NAME_LENGTH + 1];
 
+    original_name(file->path, name);
     for (size_t i = 0; i < COUNT(secret_names); i++)
         if (fnmatch(secret_names[i], name, FNM_CASEFOLD) == 0)
             return true;

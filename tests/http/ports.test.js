@@ -144,6 +144,8 @@ for (const server of servers) {
         ".env": "A=1",
         "api/.ENV.local": "A=1",
         "prod.env": "A=1",
+        ".env~": "A=1",
+        "api/.npmrc.bak": "A=1",
         id_rsa: "k",
         "notes.txt": pem.replaceAll("\n", "\r\n"),
         "account.json": JSON.stringify({ private_key: pem }),
