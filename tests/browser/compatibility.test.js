@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
 
-import { inEachBrowser, WAYS } from "../support/rig.js";
+import { inEachBrowser, takesTurn, WAYS } from "../support/rig.js";
 import { cases, cdnFiles } from "./cases/index.js";
 
-inEachBrowser((rig) => {
+inEachBrowser((rig, browser, turn) => {
   before(() => (rig.cdn.files = cdnFiles));
 
   const filesOf = ({ files }) =>
@@ -17,7 +17,7 @@ inEachBrowser((rig) => {
 
   async function embedded(way, app) {
     const tab = await rig.show(way, filesOf(app), { entry: app.entry });
-    assert.deepEqual(await rig.result().catch(() => tab.messages()), app.result);
+    assert.deepEqual(await rig.result(), app.result);
     await tab.message("loaded");
     const problems = (await tab.entries()).filter(({ level }) => /warn|error/.test(level));
     assert.equal(problems.length > 0, Boolean(app.problems), JSON.stringify(problems));
@@ -42,8 +42,11 @@ inEachBrowser((rig) => {
     },
   };
 
-  for (const [name, check] of Object.entries(deliveries)) {
-    if (process.env.WAY && !name.match(process.env.WAY)) continue;
-    describe(name, () => cases.filter((app) => !(app.needsSite && /by tab|download/.test(name))).forEach((app) => it(app.name, () => check(app))));
+  for (const [index, [name, check]] of Object.entries(deliveries).entries()) {
+    const hasSite = !/by tab|download/.test(name);
+    const chosen = cases
+      .filter((app) => hasSite || !app.needsSite)
+      .filter((app, each) => /by url/.test(name) || takesTurn(4, each, index, 2 * turn));
+    describe(name, () => chosen.forEach((app) => it(app.name, () => check(app))));
   }
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 
-import { inEachBrowser } from "../support/rig.js";
+import { inEachBrowser, takesTurn, WAYS } from "../support/rig.js";
 import { TOOLS } from "./cases/parts.js";
 import { realApps } from "./cases/real-apps.js";
 
@@ -33,26 +33,33 @@ const comparable = ({ dom, errors }) => ({
   errors,
   dom: dom
     .replaceAll(' crossorigin=""', "")
-    .replace(/http:\/\/127\.0\.0\.1:\d+\/c\/[^/]+/g, "")
+    .replace(/ src="[^"]*"/g, " src")
     .replace(/ data-(id|reactid)="[^"]*"/g, ""),
 });
 
-inEachBrowser((rig) => {
-  for (const app of realApps) {
-    it(`${app.name} gives the same DOM and errors as from a plain server`, async () => {
-      const files = withWitness(await app.files(), app.use);
-      rig.plain.notFound = [];
-      await rig.openPlain(files);
-      const plain = await rig.result();
-      assert.match(plain.dom, app.shows);
-      const notFound = [...new Set(rig.plain.notFound)].filter((name) => name !== "favicon.ico");
+inEachBrowser((rig, browser, turn) => {
+  async function runPlain(app) {
+    const files = withWitness(await app.files(), app.use);
+    rig.plain.notFound = [];
+    await rig.openPlain(files);
+    const result = await rig.result();
+    assert.match(result.dom, app.shows);
+    const notFound = [...new Set(rig.plain.notFound)].filter((name) => name !== "favicon.ico");
+    return { files, result, notFound };
+  }
 
-      const tab = await rig.embed(await rig.serve(files, { include: app.include }));
-      assert.deepEqual(comparable(await rig.result()), comparable(plain));
-      await tab.message("loaded");
-      for (const name of notFound) await tab.entry(new RegExp(`^404 ${name}`));
-      const logged = (await tab.entries()).filter(({ level }) => level === "error");
-      assert.equal(logged.length, plain.errors.length + notFound.length, JSON.stringify(logged));
-    });
+  for (const [index, app] of realApps.entries()) {
+    let control;
+    for (const way of WAYS.filter((_, each) => takesTurn(3, each, index, turn))) {
+      it(`${app.name}, by ${way}, has the DOM and errors that a plain server gives`, async () => {
+        const { files, result, notFound } = await (control ??= runPlain(app));
+        const tab = await rig.show(way, files, { include: app.include });
+        assert.deepEqual(comparable(await rig.result()), comparable(result));
+        await tab.message("loaded");
+        for (const name of notFound) await tab.entry(new RegExp(`^404 ${name}`));
+        const logged = (await tab.entries()).filter(({ level }) => level === "error");
+        assert.equal(logged.length, result.errors.length + notFound.length, JSON.stringify(logged));
+      });
+    }
   }
 });

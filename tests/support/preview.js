@@ -112,7 +112,7 @@ export class PreviewTab {
 
   async #until(what, condition) {
     try {
-      return await until(condition, { what, timeout: 5000 });
+      return await until(condition, { what });
     } catch (error) {
       error.message += `\nThe relay sent: ${JSON.stringify(await this.messages()).slice(0, 4000)}`;
       throw error;

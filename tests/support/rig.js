@@ -12,6 +12,15 @@ import { until } from "./wait.js";
 /** The ways in which the embed element shows a port. */
 export const WAYS = ["url", "sync", "tab"];
 
+/**
+ * Whether a test is in this run. A whole run has all, and any other one in `every`, chosen so that
+ * neighbours in each of `indexes` take turns.
+ */
+export function takesTurn(every, ...indexes) {
+  const sum = indexes.reduce((total, index) => total + index, 0);
+  return Boolean(process.env.SAFEROOM_ALL) || sum % every === 0;
+}
+
 /** A browser with Saferoom, a plain server and a stand-in for a CDN to show apps from. */
 class Rig {
   async start(name, server) {
@@ -87,9 +96,8 @@ class Rig {
     this.session ??= await (await openProject(api, { a: "" })).ok("POST", "/viewer-session", {});
     const given = [app_origin, this.session.in_tab_policy].map((text) => JSON.stringify(text));
     await this.#trustedTab();
-    return this.page.evaluate(
-      `import("/web/in-tab/pages.js").then((pages) => pages.${name}(${given}, window.rev)).then(${use})`,
-    );
+    const make = `(pages) => pages.${name}(${given}, window.rev)`;
+    return this.page.evaluate(`import("/web/in-tab/pages.js").then(${make}).then(${use})`);
   }
 
   /** Opens a URL in the tab itself. Does not wait for a page, which may be quick to leave. */
@@ -106,9 +114,9 @@ class Rig {
   }
 
   /** Waits for the nth value that an app has given to done(). */
-  async result(nth = 1, timeout = 4000) {
+  async result(nth = 1) {
     const read = () => this.page.evaluate((index) => window.results[index], nth - 1);
-    return JSON.parse(await until(read, { what: `result ${nth}`, every: 10, timeout }));
+    return JSON.parse(await until(read, { what: `result ${nth}`, every: 10 }));
   }
 }
 
@@ -120,7 +128,7 @@ export function inEachBrowser(declare) {
       const rig = new Rig();
       before(() => rig.start(name, server));
       after(() => rig.stop());
-      declare(rig, name);
+      declare(rig, name, index);
     });
   }
 }

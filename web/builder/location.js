@@ -2,14 +2,15 @@
  * `location` cannot be wrapped, but code can be made to ask for other properties of it. Each stands
  * in for the real one on `location`, and is the real one on any other object.
  */
+import { delivery } from "../runtime/delivery.js";
 import { visit } from "../runtime/navigation.js";
 import { wrapConstructor } from "../runtime/patch.js";
-import { currentUrl, pathOf, resolvePlain } from "../runtime/resolver.js";
+import { currentUrl, pathOf, resolvePlain, toReal } from "../runtime/resolver.js";
 import { isInTab } from "./files.js";
 
 // On the preview site the address is true, and only a navigation would leave the built pages.
 const USE = isInTab
-  ? /\blocation\.(href|pathname|search|origin|assign|replace)\b/g
+  ? /\blocation\.(href|pathname|search|origin|assign|replace|reload)\b/g
   : /\blocation\.(href(?=\s*=[^=])|assign|replace)\b/g;
 
 /** @param {string} name */
@@ -26,6 +27,12 @@ export function navigate(how, given) {
   const url = resolvePlain(String(given));
   if (pathOf(url) === undefined) location[how](url);
   else visit(url, how);
+}
+
+/** Firefox cannot reload a srcdoc frame that has made a history entry. */
+export function reload() {
+  if (isInTab) delivery.open(toReal(currentUrl()), "replace");
+  else location.reload();
 }
 
 /**
@@ -47,6 +54,7 @@ function standIn(name, get, set) {
 
 export function installLocation() {
   standIn("href", currentUrl, (url) => navigate("assign", url));
+  standIn("reload", () => reload);
   for (const how of /** @type {const} */ (["assign", "replace"])) {
     standIn(how, () => navigate.bind(null, how));
   }

@@ -6,7 +6,7 @@ import { checkFile } from "../runtime/missing.js";
 import { origin, pageUrl, root, toPlain, toReal } from "../runtime/resolver.js";
 import { startRuntime } from "../runtime/start.js";
 import { answerRequests, heldPath, hideCopies, isInTab, sourceOf } from "./files.js";
-import { installLocation, navigate, redirectLocation } from "./location.js";
+import { installLocation, navigate, redirectLocation, reload } from "./location.js";
 import { builtImportMap, prepareScripts } from "./scripts.js";
 import { keepAddressInHistory } from "./tab-history.js";
 import { workerUrl } from "./tab-workers.js";
@@ -31,7 +31,7 @@ function takeOverDelivery() {
 function refreshByCode(meta) {
   const parts = /^\s*([\d.]+)(?:[\s;,]+(?:url\s*=\s*)?["']?([^"']*))?/i;
   const [, seconds, url] = parts.exec(meta.getAttribute("content") ?? "") ?? [];
-  const refresh = () => (url ? navigate("replace", url) : location.reload());
+  const refresh = () => (url ? navigate("replace", url) : reload());
   if (seconds) addEventListener("load", () => setTimeout(refresh, 1000 * parseFloat(seconds)));
 }
 

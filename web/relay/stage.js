@@ -190,6 +190,7 @@ export class Stage {
    * @returns {Place}
    */
   #placeAt(route) {
+    if (route === this.#place.route) return this.#place;
     const page = this.#pages.get(route.split("#")[0]) ?? pageAt(route) ?? this.#place.page;
     return { page, route, x: 0, y: 0 };
   }
@@ -242,10 +243,11 @@ export class Stage {
     if (!isPort || isInTab || !url.startsWith(`${origin}/`)) return this.#putBack(url);
     const isReload = route === this.#place.route.split("#")[0];
     if (!isReload) this.#place = this.#placeAt(route);
+    // Firefox shows no error page when it is going back.
     const turn = ++this.#turn;
     this.#expect("coming");
     this.#isDiverted = true;
-    setTimeout(() => turn === this.#turn && this.#openFrame(), HELLO_GRACE_MS);
+    setTimeout(() => turn === this.#turn && this.#onLoad(), HELLO_GRACE_MS);
   }
 
   /** @param {string} [url] */

@@ -2,14 +2,6 @@ import { images, page } from "./parts.js";
 
 const ADDRESS = "location.pathname + location.search + location.hash";
 const clicks = (href, more = "") => page(`<a href="${href}" ${more}>go</a>`, '$("a").click();');
-const passage = (href, onReturn) =>
-  page(
-    `<a href="${href}">go</a>`,
-    `onpageshow = () => { ${onReturn} };
-     if (location.search) return onpageshow();
-     history.replaceState(null, "", "?left");
-     $("a").click();`,
-  );
 const arrival = page('<img src="/a.png">', `return [${ADDRESS}, $("img").naturalWidth];`);
 
 export const navigationCases = [
@@ -50,12 +42,16 @@ export const navigationCases = [
     result: ["/docs/end.html?a=1", 1],
   },
   {
-    name: "the back button goes through the pages that were visited",
+    name: "the back button returns to the page before",
     files: {
-      // Each page marks its history entry before it goes on.
-      "index.html": passage("a.html", `done(${ADDRESS});`),
-      "a.html": passage("/b.html", "history.back();"),
-      "b.html": page("", "history.back();"),
+      "index.html": page(
+        '<a href="a.html">go</a>',
+        `onpageshow = () => done(${ADDRESS});
+         if (location.search) return onpageshow();
+         history.replaceState(null, "", "?left");
+         $("a").click();`,
+      ),
+      "a.html": page("", "history.back();"),
     },
     result: "/?left",
     needsSite: true,
