@@ -28,7 +28,7 @@ export function declarePageTests(rig, way, it) {
       const note = (name) =>
         `<script>{const e=new Error("${name}");all.push(e.stack);Promise.reject(e)}</script>`;
       const html =
-        `\uFEFF<!doctype html><script>${TOOLS}all=[]</script>${note("a")}<p title="é😀">` +
+        `\uFEFF<!doctype html><script>${TOOLS}all=[]</script>${note("a")}<p title="é">` +
         `<img src="/a.png">${note("b")}\r\n<img src=/a.png srcset="/a.png 2x">${note("c")}\n` +
         `<img src="/a.png"><script>\n history.pushState(0, "", "/far/away")</script>${note("d")}` +
         "<script>done(all)</script>";
@@ -156,12 +156,14 @@ export function declarePageTests(rig, way, it) {
     };
     for (const [name, html] of Object.entries(ways)) {
       it(`${name} is put back, and stopped after 3 tries`, async () => {
-        const index = `<script>console.log("ran")</script>${html(`${rig.cdn.origin}/away`)}`;
-        const tab = await rig.show(way, { "index.html": index });
+        const index = `<script src="${rig.cdn.origin}/ran.js"></script>`;
+        Object.assign(rig.cdn, { files: { "ran.js": "" }, requests: [] });
+        const leaves = html(`${rig.cdn.origin}/away`);
+        const tab = await rig.show(way, { "index.html": index + leaves });
         await tab.message("stopped");
-        const said = (await texts(tab)).map((text) => /ran|put back|stopped/.exec(text)[0]);
-        assert.deepEqual(said.sort(), ["put back", "put back", "ran", "ran", "ran", "stopped"]);
-        assert.ok(!rig.cdn.requests.includes("/away"));
+        const said = (await texts(tab)).map((text) => /put back|stopped/.exec(text)?.[0]);
+        assert.deepEqual(said, ["put back", "put back", "stopped"]);
+        assert.deepEqual(rig.cdn.requests, ["/ran.js", "/ran.js", "/ran.js"]);
       });
     }
 
@@ -175,8 +177,8 @@ export function declarePageTests(rig, way, it) {
     });
 
     it("to a file that is not a page has not left", async () => {
-      const html = page('<a href="notes.txt">go</a>', '$("a").click();');
-      const tab = await show({ "index.html": html, "notes.txt": "notes" });
+      const files = { "index.html": '<a href="notes.txt">go</a>', "notes.txt": "notes" };
+      const tab = await show(files, { code: "document.links[0].click()" });
       await tab.message("loaded", 2);
       assert.deepEqual(await texts(tab), []);
     });

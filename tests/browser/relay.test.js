@@ -26,7 +26,8 @@ inEachBrowser((rig, browser, turn) => {
 
   for (const [index, way] of WAYS.entries()) {
     let count = 0;
-    const test = (name, run) => (way === "url" || takesTurn(2, count++, index, turn)) && it(name, run);
+    const isChosen = () => way === "url" || takesTurn(2, count++, index, turn);
+    const test = (name, run) => isChosen() && it(name, run);
     describe(`by ${way}`, () => declarePageTests(rig, way, test));
   }
 
@@ -39,10 +40,13 @@ inEachBrowser((rig, browser, turn) => {
       `${CORNER}</div>`;
     const CENTRED = "display: flex; justify-content: center; align-items: center; height: 100vh";
 
-    /** Shows a page, and gives the size of its viewport once that has the expected width. */
+    /** Shows a page, and waits until the size of its viewport passes `isSettled`. */
     async function viewport(style, markup, isSettled) {
       const code = `await until(() => (${isSettled})(innerWidth, innerHeight)); return "settled";`;
-      await show({ "index.html": page(`<body style="margin: 0; ${style}">${markup}`, code) });
+      const files = { "index.html": page(`<body style="margin: 0; ${style}">${markup}`, code) };
+      // Puppeteer's input does not reach another site's frame in Firefox.
+      if (browser === "firefox") await rig.open((await rig.serve(files)).url);
+      else await show(files);
       assert.equal(await rig.result(), "settled");
     }
 

@@ -17,7 +17,8 @@ const USE = isInTab
 const disguise = (name) => `$_${name.slice(2)}`;
 
 /** @param {string} code */
-export const redirectLocation = (code) => code.replace(USE, (_, name) => `location.${disguise(name)}`);
+export const redirectLocation = (code) =>
+  code.replace(USE, (_, name) => `location.${disguise(name)}`);
 
 /**
  * @param {"assign" | "replace"} how

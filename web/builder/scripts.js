@@ -8,6 +8,7 @@
 import { init, parse } from "es-module-lexer/minimal";
 
 import { isUrl, mergeImportMaps } from "../runtime/import-map.js";
+import { checkScript } from "../runtime/missing.js";
 import { copies, pageBase, resolvePlain, toPlain, toReal } from "../runtime/resolver.js";
 import { copyOf, files, prepared, sourceOf, textOf, urlOf } from "./files.js";
 import { redirectLocation } from "./location.js";
@@ -18,8 +19,8 @@ const KEYWORD = "import";
 
 /** @type {import("../runtime/import-map.js").ImportMap} */
 let map;
-/** @type {{copy: string, base: string, specifiers: Map<string, string>}[]} */
-const scripts = [];
+/** @type {Map<string, {base: string, specifiers: Map<string, string>}>} by blob: URL */
+const scripts = new Map();
 let importers = 0;
 
 /**
@@ -42,8 +43,10 @@ function match(imports, key) {
 export function resolveImport(specifier, base) {
   const key = isUrl(specifier) ? resolvePlain(specifier, toPlain(base)) : specifier;
   const scopes = Object.keys(map.scopes).filter((scope) => base.startsWith(scope));
-  const maps = [...scopes.sort().reverse().map((scope) => map.scopes[scope]), map.imports];
-  return maps.map((imports) => match(imports, key)).find(Boolean) ?? (key.includes(":") ? key : undefined);
+  const innermostFirst = scopes.sort().reverse();
+  const maps = [...innermostFirst.map((scope) => map.scopes[scope]), map.imports];
+  const mapped = maps.map((imports) => match(imports, key)).find(Boolean);
+  return mapped ?? (key.includes(":") ? key : undefined);
 }
 
 /**
@@ -55,11 +58,28 @@ function defineImporter(base) {
   /** @type {(specifier: unknown, options?: ImportCallOptions) => Promise<unknown>} */
   const load = async (specifier, options) => {
     const url = resolveImport(String(specifier), base);
-    return importModule(url ? sourceOf(url) : String(specifier), options);
+    const source = url ? sourceOf(url) : String(specifier);
+    return importModule(source, options).catch((/** @type {unknown} */ error) => {
+      checkImports(source);
+      throw error;
+    });
   };
   const meta = { url: base, resolve: (/** @type {string} */ each) => resolveImport(each, base) };
   Object.defineProperty(self, name, { value: Object.assign(load, { meta }) });
   return name;
+}
+
+/**
+ * Logs what a module that failed to load is missing, which Firefox does not always tell.
+ * @param {string} source
+ */
+export function checkImports(source) {
+  const reached = new Set([source]);
+  for (const url of reached) {
+    const { base = "", specifiers = [] } = scripts.get(url) ?? {};
+    for (const [, name] of specifiers) reached.add(sourceOf(resolveImport(name, base) ?? ""));
+    if (!base) checkScript(url);
+  }
 }
 
 // Some versions of esbuild refuse a second argument.
@@ -103,7 +123,7 @@ function prepare(code, base) {
   }
   changed += code.slice(changed.length);
   const copy = copyOf(redirectLocation(changed), typeOf(".js"), base);
-  scripts.push({ copy, base, specifiers });
+  scripts.set(copy, { base, specifiers });
   return copy;
 }
 
@@ -144,12 +164,15 @@ export async function prepareScripts(page) {
 
 /** The page's import map, with the copies in place of the files, and a scope for each copy. */
 export function builtImportMap() {
-  const own = Object.entries(map.imports).map(([key, url]) => [key, /\/$/.test(key) ? url : sourceOf(String(url))]);
+  const own = Object.entries(map.imports).map(([key, url]) => [
+    key,
+    key.endsWith("/") || typeof url !== "string" ? url : sourceOf(url),
+  ]);
   const held = [...prepared].flatMap(([path, copy]) => [
     [urlOf(path), copy],
     [toPlain(urlOf(path)), copy],
   ]);
-  const scopes = scripts.map(({ copy, base, specifiers }) => {
+  const scopes = [...scripts].map(([copy, { base, specifiers }]) => {
     const found = [...specifiers].map(([key, name]) => [key, resolveImport(name, base)]);
     const targets = found.flatMap(([key, url]) => (url ? [[key, sourceOf(url)]] : []));
     return [copy, Object.fromEntries(targets)];

@@ -26,7 +26,7 @@ export function keepAddressInHistory() {
     });
   }
   mapGetter(History.prototype, "state", stateOf);
-  mapGetter(PopStateEvent.prototype, "state", (entry) => (entry?.saferoomAddress ? entry.state : entry));
+  mapGetter(PopStateEvent.prototype, "state", () => history.state);
   // Reading the state takes the entry's address. A new fragment's entry has none yet.
   addEventListener("popstate", () => {
     if (history.state === null) replaceState({ saferoomAddress: address, state: null }, "");

@@ -7,7 +7,7 @@ import { origin, pageUrl, root, toPlain, toReal } from "../runtime/resolver.js";
 import { startRuntime } from "../runtime/start.js";
 import { answerRequests, heldPath, hideCopies, isInTab, sourceOf } from "./files.js";
 import { installLocation, navigate, redirectLocation, reload } from "./location.js";
-import { builtImportMap, prepareScripts } from "./scripts.js";
+import { builtImportMap, checkImports, prepareScripts } from "./scripts.js";
 import { keepAddressInHistory } from "./tab-history.js";
 import { workerUrl } from "./tab-workers.js";
 
@@ -23,6 +23,12 @@ function takeOverDelivery() {
   hideCopies();
   installLocation();
   if (!isInTab) return;
+  /** @param {Event} event */
+  const onError = ({ target }) => {
+    const source = target instanceof HTMLScriptElement && target.getAttributeNode("src");
+    if (source) checkImports(source.value);
+  };
+  addEventListener("error", onError, true);
   delivery.workerUrl = workerUrl;
   keepAddressInHistory();
 }
@@ -40,7 +46,7 @@ function adaptMarkup(parsed) {
   for (const meta of parsed.querySelectorAll("meta[http-equiv]")) {
     const kind = meta.getAttribute("http-equiv")?.toLowerCase();
     if (kind === "refresh") refreshByCode(meta);
-    if (kind === "refresh" || kind === "content-security-policy") meta.setAttribute("http-equiv", "");
+    if (/^(refresh|content-security-policy)$/.test(`${kind}`)) meta.setAttribute("http-equiv", "");
   }
   fixTree(parsed.documentElement);
   for (const element of parsed.querySelectorAll("*")) {
@@ -48,7 +54,8 @@ function adaptMarkup(parsed) {
       const { name, value } = attribute;
       if (name.startsWith("on")) attribute.value = redirectLocation(value);
       // The hash of a file of the rev is that of its text before it was prepared.
-      if (/^(src|href)$/.test(name) && value.startsWith("blob:")) element.removeAttribute("integrity");
+      const isOwn = /^(src|href)$/.test(name) && value.startsWith("blob:");
+      if (isOwn) element.removeAttribute("integrity");
     }
   }
 }

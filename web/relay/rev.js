@@ -13,7 +13,10 @@ export const isPort = "port" in given;
 export const isInTab = root === IN_TAB_ROOT;
 export const isEmbedded = location.hash === "#embed" && parent !== window;
 
-/** @type {{packed?: {entry: string, files: [string, string][]}, builder: string, indexedDb: string}} */
+/**
+ * Our code for built pages, and in a download the rev, with its files in base64.
+ * @type {{builder: string, indexedDb: string, packed?: {entry: string, files: [string, string][]}}}
+ */
 const kit = JSON.parse(document.getElementById("kit")?.textContent ?? "{}");
 
 /** @type {Rev | undefined} */
@@ -94,7 +97,10 @@ export async function fetchOwn(url, options) {
  */
 export async function lookUp(page) {
   const ask = isInTab ? fetchOwn : fetch;
-  const reply = await ask(root + encodePath(page), { method: "HEAD" }).catch(() => Response.error());
-  const isHtml = isBuilt() ? reply.status > 0 : /^text\/html/.test(`${reply.headers.get("content-type")}`);
-  return { status: reply.status, isHtml };
+  const { status, headers } = await ask(root + encodePath(page), { method: "HEAD" }).catch(() =>
+    Response.error(),
+  );
+  // The builder makes a page of any file.
+  const isHtml = isBuilt() ? status > 0 : /^text\/html/.test(`${headers.get("content-type")}`);
+  return { status, isHtml };
 }

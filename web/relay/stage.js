@@ -10,12 +10,13 @@ import { shell } from "../shell/shell.js";
 import { checkEntry, checkPlace, isPath, isRoute, isSize } from "./checks.js";
 import { noteEscape, notePage } from "./conduct.js";
 import { Fitting } from "./fitting.js";
-import { buildOrder, isBuilt, isInTab, isPort, lookUp, origin, pageAt, root, urlOfPlace } from "./rev.js";
+import * as rev from "./rev.js";
 
 /** @typedef {import("../protocol.js").Place} Place */
 
 // A document's hello, or the reason that it was blocked, can come just after its load event.
 const HELLO_GRACE_MS = 300;
+const ERROR_PAGE_MS = 50;
 const MAX_ROUTES = 200;
 
 export class Stage {
@@ -71,8 +72,8 @@ export class Stage {
       this.#pings.add(id);
       return this.#runtime.postMessage({ type: "ping", id });
     }
-    const isOverdue = this.#arrival === "overdue";
-    this.#outbox.sendNow({ type: "pong", id, waiting: true, ...(isOverdue && { overdue: true }) });
+    const overdue = this.#arrival === "overdue" || undefined;
+    this.#outbox.sendNow({ type: "pong", id, waiting: true, ...(overdue && { overdue }) });
     if (this.#arrival === "coming") this.#probe();
   }
 
@@ -90,7 +91,7 @@ export class Stage {
     if (this.#isProbing) return;
     const turn = this.#turn;
     this.#isProbing = true;
-    const { isHtml } = await lookUp(this.#awaited ?? this.#place.page);
+    const { isHtml } = await rev.lookUp(this.#awaited ?? this.#place.page);
     this.#isProbing = false;
     if (isHtml && turn === this.#turn) this.#arrival = "overdue";
   }
@@ -110,7 +111,7 @@ export class Stage {
     this.#isDiverted = false;
     this.#awaited = this.#place.page;
     this.#scrollTo = this.#place;
-    return isBuilt() ? root + SHELL_PATH : urlOfPlace(this.#place);
+    return rev.isBuilt() ? rev.root + SHELL_PATH : rev.urlOfPlace(this.#place);
   }
 
   #openFrame() {
@@ -120,7 +121,7 @@ export class Stage {
     frame.sandbox.add("allow-scripts");
     frame.title = this.#place.page;
     const url = this.#setOut();
-    if (isInTab) frame.srcdoc = `<script>(${shell})()</script>`;
+    if (rev.isInTab) frame.srcdoc = `<script>(${shell})()</script>`;
     else frame.src = url;
     frame.onload = () => this.#onLoad();
     document.body.replaceChildren(frame);
@@ -141,7 +142,7 @@ export class Stage {
     if (orders && isRoute(data.route)) this.#place = this.#placeAt(data.route);
     // A frame in the tab reloads itself, and still has to be scrolled back.
     else if (orders) this.#scrollTo = this.#place;
-    orders?.postMessage(buildOrder(this.#place));
+    orders?.postMessage(rev.buildOrder(this.#place));
     if (this.#scrollTo) port.postMessage({ type: "scroll", place: this.#scrollTo });
     this.#scrollTo = undefined;
     this.#listen(port);
@@ -174,7 +175,7 @@ export class Stage {
       this.#outbox.sendNow({ type, id: message.id });
     } else if (type === "opening" && isPath(message.page)) {
       this.#awaited = message.page;
-    } else if (type === "visit" && isInTab && isRoute(message.route)) {
+    } else if (type === "visit" && rev.isInTab && isRoute(message.route)) {
       this.#place = this.#placeAt(message.route);
       this.#openFrame();
     } else if (type === "leaving") {
@@ -191,7 +192,7 @@ export class Stage {
    */
   #placeAt(route) {
     if (route === this.#place.route) return this.#place;
-    const page = this.#pages.get(route.split("#")[0]) ?? pageAt(route) ?? this.#place.page;
+    const page = this.#pages.get(route.split("#")[0]) ?? rev.pageAt(route) ?? this.#place.page;
     return { page, route, x: 0, y: 0 };
   }
 
@@ -225,7 +226,7 @@ export class Stage {
     await new Promise((resolve) => setTimeout(resolve, HELLO_GRACE_MS));
     if (turn !== this.#turn) return;
     const page = this.#awaited ?? this.#place.page;
-    const { status } = await lookUp(page);
+    const { status } = await rev.lookUp(page);
     if (turn !== this.#turn || this.#runtime) return;
     if (status === 200 && !this.#awaited) return this.#putBack();
     if (status !== 200) {
@@ -239,15 +240,16 @@ export class Stage {
   /** @param {string} url */
   #onBlocked(url) {
     if (!this.#frame) return;
-    const route = url.slice(origin.length);
-    if (!isPort || isInTab || !url.startsWith(`${origin}/`)) return this.#putBack(url);
+    const isPlain = rev.isPort && !rev.isInTab && url.startsWith(`${rev.origin}/`);
+    if (!isPlain) return this.#putBack(url.startsWith(rev.origin) ? undefined : url);
+    const route = url.slice(rev.origin.length);
     const isReload = route === this.#place.route.split("#")[0];
     if (!isReload) this.#place = this.#placeAt(route);
-    // Firefox shows no error page when it is going back.
+    // Firefox does not always load an error page.
     const turn = ++this.#turn;
     this.#expect("coming");
     this.#isDiverted = true;
-    setTimeout(() => turn === this.#turn && this.#onLoad(), HELLO_GRACE_MS);
+    setTimeout(() => turn === this.#turn && this.#onLoad(), ERROR_PAGE_MS);
   }
 
   /** @param {string} [url] */

@@ -37,6 +37,13 @@ export function checkFile(url) {
   );
 }
 
+/** @param {string} url of a script that did not load */
+export function checkScript(url) {
+  const path = pathOf(url) ?? "";
+  if (UNCOMPILED.test(path)) reportOnce(uncompiledAdvice(path));
+  checkFile(url);
+}
+
 /**
  * Chromium hides what a sheet from @import loads, and Firefox what any sheet of ours loads, so the
  * references of those are checked one by one.
@@ -102,11 +109,7 @@ export function watchMissingFiles() {
   addEventListener("error", onError, true);
   // Where there is no preview site, what the builder had no file for is blocked.
   addEventListener("securitypolicyviolation", ({ blockedURI, effectiveDirective }) => {
-    const path = pathOf(blockedURI) ?? "";
-    if (UNCOMPILED.test(path) && /^script/.test(effectiveDirective)) {
-      reportOnce(uncompiledAdvice(path));
-    }
-    checkFile(blockedURI);
+    (/^script/.test(effectiveDirective) ? checkScript : checkFile)(blockedURI);
   });
   addEventListener("unhandledrejection", ({ reason }) => {
     if (reason instanceof TypeError) checkSpecifier(reason.message);
