@@ -30,6 +30,14 @@ static struct bytes take_css_url(struct bytes *css)
     return url;
 }
 
+/* Returns how deep in image-set()'s brackets the text after the sign is. */
+static size_t take_css_sign(struct bytes *css, size_t depth)
+{
+    struct bytes sign = span_take(css, span_at(*css, "\\") ? 2 : 1);
+
+    return depth ? depth + span_at(sign, "(") - span_at(sign, ")") : 0;
+}
+
 void references_in_css(struct bytes css, const struct reference_reader *reader)
 {
     enum reference_kind kind = REFERENCE_ASSET;
@@ -58,9 +66,7 @@ void references_in_css(struct bytes css, const struct reference_reader *reader)
                 found(reader, string, kind);
             kind = REFERENCE_ASSET;
         } else {
-            if (image_set_depth && span_at(css, "()"))
-                image_set_depth = span_at(css, "(") ? image_set_depth + 1 : image_set_depth - 1;
-            span_take(&css, span_at(css, "\\") ? 2 : 1);
+            image_set_depth = take_css_sign(&css, image_set_depth);
         }
     }
 }

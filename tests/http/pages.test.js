@@ -76,8 +76,9 @@ underEachServer("a port's files", { settings }, (room) => {
   it("that are referenced and missing are found through markup, CSS and imports", async () => {
     const { served } = await serve(
       {
-        "app/index.html": `<base href="v1/"><link rel=stylesheet href="s.css?v=2"><img src="/é%20.png">
-          <script type="importmap">{"imports": {"lib/": "/lib/", "far": "https://cdn.example/f"}}
+        "app/index.html": `<base href="v1/"><link rel=stylesheet href="s.css?v=2">
+          <img src="/é%20.png"><script type="importmap">
+          {"imports": {"lib/": "/lib/", "far": "https://cdn.example/f"}}
           </script><script type="module">import "./main.js"; import "far";</script>
           <!-- <img src="comment.png"> --><img src="{{name}}"><img src="data:,"><a href="link">`,
         "app/v1/s.css": '@import "../deep.css"; /* url(comment.png) */ p { fill: url(#id) }',

@@ -103,7 +103,8 @@ class Rig {
   /** Opens a URL in the tab itself. Does not wait for a page, which may be quick to leave. */
   async open(url) {
     await this.page.evaluate((to) => {
-      window.results = [];
+      // What this document still hears belongs to the test before.
+      window.results = { push() {} };
       setTimeout(() => (location.href = to));
     }, url);
   }

@@ -1,6 +1,6 @@
 /**
- * In the tab the page is at about:srcdoc, of which only the hash can change. The rest of its address
- * is kept beside the app's state in each history entry.
+ * In the tab the page is at about:srcdoc, of which only the hash can change. The rest of its
+ * address is kept beside the app's state in each history entry.
  */
 import { send } from "../runtime/channel.js";
 import { delivery } from "../runtime/delivery.js";

@@ -60,7 +60,7 @@ async function relayPage(appOrigin, policy, title, packed) {
 }
 
 /**
- * The page to frame, at its blob: URL with `#embed`, under sandbox="allow-scripts" and nothing more.
+ * The page to frame, at its blob: URL with `#embed`, under sandbox="allow-scripts" and no more.
  * One serves every rev and port: `start` brings the files.
  * @param {string} appOrigin
  * @param {string} policy the viewer session's `in_tab_policy`

@@ -11,8 +11,9 @@ export function loadIndexedDbOnUse(root) {
   const globals = /** @type {any} */ (self);
   const natives = Object.fromEntries(names.slice(1).map((name) => [name, globals[name]]));
   /** @type {(name: string, value: unknown) => void} */
-  const define = (name, value) =>
+  const define = (name, value) => {
     Object.defineProperty(self, name, { value, writable: true, configurable: true });
+  };
 
   function load() {
     const request = new XMLHttpRequest();
@@ -26,7 +27,7 @@ export function loadIndexedDbOnUse(root) {
     Object.defineProperty(self, name, {
       configurable: true,
       get: () => (load(), globals[name]),
-      set: (value) => define(name, value),
+      set: define.bind(null, name),
     });
   }
 }

@@ -45,7 +45,7 @@ export function checkScript(url) {
 }
 
 /**
- * Chromium hides what a sheet from @import loads, and Firefox what any sheet of ours loads, so the
+ * Chromium hides what an imported sheet loads, and Firefox what any sheet of the rev loads, so the
  * references of those are checked one by one.
  * @param {string} css
  * @param {string} url

@@ -45,7 +45,7 @@ function addBase() {
 function takeAddress() {
   const [url, route] = (settings.order?.url ?? location.href).split(ROUTE_FRAGMENT);
   const address = shown(route ? origin + decodeURIComponent(route) : toPlain(url));
-  if (address !== location.href) history.replaceState(history.state, "", address);
+  if (address !== delivery.address()) history.replaceState(history.state, "", address);
 }
 
 function keepRealUrl() {

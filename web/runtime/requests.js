@@ -28,5 +28,6 @@ export function installRequests() {
   );
   mapArgument(XMLHttpRequest.prototype, "open", 1, resolve);
   wrapSetter(XMLHttpRequest.prototype, "withCredentials", () => {});
-  mapArgument(globalThis.Worklet?.prototype, "addModule", 0, (url) => delivery.source(resolve(url)));
+  const worklet = globalThis.Worklet?.prototype;
+  mapArgument(worklet, "addModule", 0, (url) => delivery.source(resolve(url)));
 }

@@ -67,7 +67,8 @@ export const loadingCases = [
          $("div").insertAdjacentHTML("afterend", "<img src=/5.png>");
          const shadow = $("main").attachShadow({ mode: "closed" });
          shadow.innerHTML = '<img src="/6.png">';
-         const loose = Object.assign(document.createElement("p"), { innerHTML: "<img src=/7.png>" });
+         const loose = document.createElement("p");
+         loose.innerHTML = "<img src=/7.png>";
          const parsed = new DOMParser().parseFromString("<img src=/8.png>", "text/html");
          document.body.append(parsed.images[0]);
          made.push(...document.images, shadow.firstChild, loose.firstChild);

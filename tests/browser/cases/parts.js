@@ -19,7 +19,7 @@ export const TOOLS =
   "image.setAttributeNode(Object.assign(document.createAttribute('src'),{value:url}));" +
   "return image.decode().then(()=>true,()=>false)})));";
 
-/** A page whose `code` runs after load, as the body of an async function, and returns the result. */
+/** A page whose `code`, the body of an async function, runs after load and returns the result. */
 export function page(markup, code = "") {
   const run = `(async()=>{${code}\n})().then((x)=>x===undefined||done(x),(e)=>done(String(e)))`;
   return `<!doctype html>
@@ -30,7 +30,8 @@ ${markup}
 
 /** One red pixel. */
 export const PNG = Buffer.from(
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP4z8DwHwAFAAH/VscvDQAAAABJRU5ErkJggg==",
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAA" +
+    "DUlEQVR42mP4z8DwHwAFAAH/VscvDQAAAABJRU5ErkJggg==",
   "base64",
 );
 
