@@ -101,6 +101,24 @@ function linkTests(room) {
     assert.deepEqual(pages.flat(), live.sort((a, b) => a.id.localeCompare(b.id)));
   });
 
+  it("a link in heavy use stops everywhere at once, however it ends", async () => {
+    const statuses = async ({ content_url }) => {
+      const replies = await Promise.all(Array.from({ length: 12 }, () => visit(content_url)));
+      return [...new Set(replies.map((reply) => reply.status))];
+    };
+    for (const ending of [(link) => `/links/${link.id}`, () => "/files/a.txt", () => ""]) {
+      const project = new Project(room.api);
+      const link = await project.link("a.txt", "a");
+      assert.deepEqual(await statuses(link), [200]);
+      await project.ok("DELETE", ending(link));
+      assert.deepEqual(await statuses(link), [403]);
+    }
+    const brief = await new Project(room.api).link("a.txt", "a", { ttl: 1 });
+    await statuses(brief);
+    await until(() => Date.now() > Date.parse(brief.expires_at));
+    assert.deepEqual(await statuses(brief), [403]);
+  });
+
   it("changing any character of a link's token breaks it", async () => {
     const link = await new Project(room.api).link("a.txt", "a");
     const token = link.content_url.split("/").at(-2);
