@@ -64,7 +64,7 @@ describe("The command line", () => {
 
   it("with no config file, it says how to make one", async () => {
     const { saferoom, config } = newInstall();
-    for (const args of [["key", "list"], ["config", "apache"]]) {
+    for (const args of [["key", "list"], ["config", "apache"], ["worker"]]) {
       assertFails(await saferoom(...args), 1, new RegExp(`${config}.*saferoom init`));
     }
   });

@@ -10,6 +10,7 @@ const MIB = 1 << 20;
 const settings = {
   "limits.file_size": "1 MiB",
   "limits.batch_size": "3 MiB",
+  "errors.body_size": "1 MiB",
   "limits.project_files": 5,
   "limits.project_versions": 6,
   "limits.project_size": "3 MiB",
