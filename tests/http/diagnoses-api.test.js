@@ -35,7 +35,7 @@ for (const server of servers) {
     });
     after(() => saferoom.stop());
 
-    test("a symptom is traced to the error that led it, and to the deploy before that", async () => {
+    test("a symptom is traced to the error that led it, and the deploy before", async () => {
       const error_id = errorAt(deployAt, /upstream/);
       const { group_id } = await api.ok("GET", `/errors/${error_id}`);
       const window = { from: iso(deployAt - 15 * MINUTE), to: iso(deployAt + 15 * MINUTE) };
@@ -56,7 +56,7 @@ for (const server of servers) {
       }
     });
 
-    test("the analysis is labelled, costs nothing, and cites only what its trail shows", async () => {
+    test("the analysis is labelled, costs nothing, and cites only its trail", async () => {
       const run = await diagnose({ error_id: errorAt(deployAt, /upstream/) });
       const { label, model, citations, evidence, dropped_citations } = run.diagnosis;
       assert.match(label, /without a model/);
@@ -75,14 +75,14 @@ for (const server of servers) {
       }
     });
 
-    test("a warning that merely came first is not blamed, and a bug that stopped is said to have", async () => {
+    test("a warning that merely came first is not blamed for a passing bug", async () => {
       const { diagnosis } = await diagnose({ error_id: errorAt(bugAt, /TypeError/) });
       assert.ok(diagnosis.summary.includes(`last seen at ${clock(bugAt + 178_000)}`));
       assert.doesNotMatch(diagnosis.likely_cause, /stale/);
       assert.match(diagnosis.next_actions.join(), /total \(\/srv\/cart\/basket\.js:57:18\)/);
     });
 
-    test("an old error is called old, and a cause as old as its effect is found by the trace", async () => {
+    test("an old error is called old, and a trace still finds an old cause", async () => {
       const old = await diagnose({ error_id: errorAt(deployAt, /Bounce/) });
       assert.match(old.diagnosis.likely_cause, /did not begin or grow in this window/);
       const late = await diagnose({
@@ -134,7 +134,7 @@ for (const server of servers) {
       await finished(api, id);
     });
 
-    test("runs are paged newest first, by status too, and events from where one left off", async () => {
+    test("runs are paged newest first, and events from where one left off", async () => {
       const { diagnoses } = await api.ok("GET", "/diagnoses");
       const paged = [];
       for (let cursor = ""; cursor !== null;) {
@@ -154,7 +154,7 @@ for (const server of servers) {
       assert.deepEqual(await since(next), { events: [], next });
     });
 
-    test("operators diagnose, only admins raise the budget, and other keys do neither", async () => {
+    test("operators diagnose, admins raise the budget, and others do neither", async () => {
       const as = async (role, more) =>
         api.as((await api.ok("POST", "/keys", { role, ...more })).key);
       const operator = await as("operator");

@@ -94,9 +94,9 @@ describe("a diagnosis outlives its worker", () => {
       const victim = hireDoomed(point, "kill");
       killed = false;
       victim.exited.then(() => (killed = true));
-      const left = await runWhen(api, id, (run) => killed || run.finished_at);
+      await runWhen(api, id, (run) => killed || run.finished_at);
       await victim.stop("SIGKILL");
-      killed = !left.finished_at;
+      killed = !(await api.ok("GET", `/diagnoses/${id}`)).finished_at;
 
       const rescuer = hire();
       const run = await finished(api, id);
@@ -211,7 +211,7 @@ describe("a diagnosis outlives its worker", () => {
     assert.equal((await finished(api, id)).status, "succeeded");
   });
 
-  test("SIGTERM lets the call finish under a live lease, and hands the run on at once", async () => {
+  test("SIGTERM lets the call finish under a live lease, then hands the run on", async () => {
     const reply = held();
     const { id, calls } = await rig.start([reply.reply, answer()]);
     const leaving = hire({ settings: { "diagnoses.lease": "1 min" } });
@@ -259,7 +259,7 @@ describe("a diagnosis outlives its worker", () => {
     assert.match(calls[2].text, /search_logs/);
   });
 
-  test("with no worker, a queued run says when one was last seen, and can be cancelled", async () => {
+  test("a queued run says when a worker was last seen, and can be cancelled", async () => {
     const { id } = await rig.start([]);
     const run = await runWhen(api, id, ({ notice }) =>
       /No worker has been seen since/.test(notice),

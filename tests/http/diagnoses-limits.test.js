@@ -46,7 +46,7 @@ test("a spent day has its own code, until an admin raises the budget", async (t)
   await assertAccountsBalance(api);
 });
 
-test("calls at once cannot reserve more than the day has, and the rest wait their turn", async (t) => {
+test("calls cannot reserve more than the day has, and the rest wait their turn", async (t) => {
   await awayFromMidnight();
   const { api, start } = await rigFor(t, { "diagnoses.daily_tokens": 20_000 });
   const gate = held();
@@ -138,7 +138,7 @@ test("a full queue refuses more, and retrying twice makes one run", async (t) =>
   assert.equal((await retry()).id, id);
 });
 
-test("the key is in no file and in no environment but dev's, and dev replaces a dead worker", async (t) => {
+test("the key is in no file, and in no environment but dev's, across a restart", async (t) => {
   const rig = await rigFor(t, { "diagnoses.lease": "200 ms" });
   const { id, calls } = await rig.start([use({ list_groups: {} }), held().reply]);
   await until(() => calls.length === 2);

@@ -235,7 +235,7 @@ for (const protocol of protocols) {
       );
     });
 
-    test("secrets reach neither the model nor the trail, and emails reach it as stand-ins", async () => {
+    test("no secret reaches the model or the trail, and emails are stand-ins", async () => {
       const { ids } = await api.ok("POST", "/errors", {
         message: `no luck for ann@example.com with ${SECRET}`,
       });
@@ -316,7 +316,7 @@ for (const protocol of protocols) {
       assert.ok(run.calls[1].at - run.calls[0].at >= 600);
     });
 
-    test("a failure that waiting cannot mend is not retried, and its message is our own", async () => {
+    test("a lasting failure is not retried, and its message is our own", async () => {
       const echo = { error: { message: `Provider says: bad key ${MODEL_KEY} or ${SECRET}` } };
       for (const [reply, code] of [
         [{ status: 401, body: echo }, "model_key_refused"],
