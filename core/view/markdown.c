@@ -18,6 +18,7 @@ enum {
     MOST_MEMORY = 64 << 20,
     MOST_CPU_MS = 1000,
     ALLOCATIONS_A_CHECK = 64,
+    BYTES_A_CHECK = 64,
 };
 
 /* Some short inputs, such as a very wide table, cost cmark-gfm gigabytes or minutes. It allocates
@@ -40,12 +41,19 @@ static int64_t cpu_ms(void)
     return (int64_t)used.tv_sec * 1000 + used.tv_nsec / 1000000;
 }
 
+static void check_time(void)
+{
+    if (cpu_ms() > allowance.deadline)
+        longjmp(allowance.give_up, 1);
+}
+
 static void *allowance_realloc(void *memory, size_t size)
 {
     allowance.bytes += size;
-    if (allowance.bytes > MOST_MEMORY ||
-        (++allowance.allocations % ALLOCATIONS_A_CHECK == 0 && cpu_ms() > allowance.deadline))
+    if (allowance.bytes > MOST_MEMORY)
         longjmp(allowance.give_up, 1);
+    if (++allowance.allocations % ALLOCATIONS_A_CHECK == 0)
+        check_time();
     return must(talloc_realloc_size(allowance.ctx, memory, size ? size : 1));
 }
 
@@ -175,7 +183,11 @@ static void render(struct sheet *sheet, const char *text)
 
     cmark_parser_attach_syntax_extension(parser, cmark_find_syntax_extension("table"));
     cmark_parser_attach_syntax_extension(parser, cmark_find_syntax_extension("strikethrough"));
-    cmark_parser_feed(parser, text, strlen(text));
+    /* Blank lines under a deep list cost much time, and allocate nothing. */
+    for (size_t length; (length = strnlen(text, BYTES_A_CHECK)); text += length) {
+        cmark_parser_feed(parser, text, length);
+        check_time();
+    }
 
     cmark_node *document = cmark_parser_finish(parser);
 

@@ -14,7 +14,12 @@ import { Project } from "../support/suite.js";
 import { until } from "../support/wait.js";
 
 const ROWS = "tbody .main a";
-const LOOKS = [["light", 1100], ["dark", 390], ["dark", 1100], ["light", 390]];
+const LOOKS = [
+  ["light", 1100],
+  ["dark", 390],
+  ["dark", 1100],
+  ["light", 390],
+];
 
 describe("the web pages", () => {
   let model, room, browser, person, page, folder;
@@ -102,7 +107,10 @@ describe("the web pages", () => {
 
     await person.press("many");
     await person.press("Show more");
-    await person.seesOnly(many.map(([name]) => path.basename(name)), ROWS);
+    await person.seesOnly(
+      many.map(([name]) => path.basename(name)),
+      ROWS,
+    );
     await person.type("[type=search]", "201");
     await person.seesOnly(["201.txt"], ROWS);
     await person.press("Delete folder");
@@ -211,13 +219,24 @@ describe("the web pages", () => {
     assert.notEqual(page.url(), cancelled);
 
     await person.press("error 1");
-    assert.ok(await page.evaluate((id) => document.activeElement.matches("[open] .cited") && document.activeElement.textContent.includes(id), error.id));
+    assert.ok(
+      await page.evaluate(
+        (id) =>
+          document.activeElement.matches("[open] .cited") &&
+          document.activeElement.textContent.includes(id),
+        error.id,
+      ),
+    );
     await audit();
-    await browser.defaultBrowserContext().overridePermissions(room.app_origin, ["clipboard-read", "clipboard-sanitized-write"]);
+    await browser
+      .defaultBrowserContext()
+      .overridePermissions(room.app_origin, ["clipboard-read", "clipboard-sanitized-write"]);
     await person.press("Copy as Markdown");
     await person.sees("Copied");
     const copied = await page.evaluate(() => navigator.clipboard.readText());
-    assert.ok(copied.includes(`- It timed out. [${error.id}](${room.app_origin}/errors/${error.id})`));
+    assert.ok(
+      copied.includes(`- It timed out. [${error.id}](${room.app_origin}/errors/${error.id})`),
+    );
     assert.ok(copied.includes("\\<script\\> !\\[a\\](http\\://example.com/a)"), copied);
   });
 
@@ -225,7 +244,12 @@ describe("the web pages", () => {
     const [group] = (await room.api.ok("GET", "/error-groups")).groups;
     for (const [url, label, replies, outcome] of [
       [`/errors/groups/${group.id}`, "Diagnose", [answer()], "Checkout fails."],
-      ["/errors", "Diagnose a window", [{ text: "Half", cutOff: true }], "Raise model.output_tokens"],
+      [
+        "/errors",
+        "Diagnose a window",
+        [{ text: "Half", cutOff: true }],
+        "Raise model.output_tokens",
+      ],
     ]) {
       await person.open(url);
       await person.press(label);
@@ -239,10 +263,12 @@ describe("the web pages", () => {
 
   test("a page that cannot load says so, and loads when asked again", async () => {
     await person.open("/errors");
-    await page.setOfflineMode(true);
+    const session = await page.createCDPSession();
+    await session.send("Network.enable");
+    await session.send("Network.setBlockedURLs", { urls: ["*/api/*"] });
     await person.press("Library");
     await person.sees("Check your connection", "[role=alert]");
-    await page.setOfflineMode(false);
+    await session.send("Network.setBlockedURLs", { urls: [] });
     await person.press("Try again");
     await person.sees("example", ROWS);
   });

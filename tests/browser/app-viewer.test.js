@@ -15,7 +15,8 @@ const PIXEL = Buffer.from("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
 
 /** Half a second of silence. */
 function wave() {
-  const head = "52494646c40f000057415645666d74201000000001000100401f0000401f00000100080064617461a00f0000";
+  const head =
+    "52494646c40f000057415645666d74201000000001000100401f0000401f00000100080064617461a00f0000";
   return Buffer.concat([Buffer.from(head, "hex"), Buffer.alloc(4000, 128)]);
 }
 
@@ -76,7 +77,9 @@ for (const [index, name] of browsers.entries()) {
     test("nothing in a viewed file runs or calls out", async (t) => {
       const heard = new Set();
       const listener = await listen((request, response) => {
-        const file = { "/a.html": ["text/html", html], "/a.svg": ["image/svg+xml", svg] }[request.url];
+        const file = { "/a.html": ["text/html", html], "/a.svg": ["image/svg+xml", svg] }[
+          request.url
+        ];
         heard.add(request.url.slice(1));
         response.writeHead(200, { "content-type": file?.[0] ?? "text/plain" }).end(file?.[1]);
       });
@@ -106,7 +109,10 @@ for (const [index, name] of browsers.entries()) {
       }
       assert.equal(connections, 0);
 
-      const controls = { "a.html": ["image", "style", "frame", "script"], "a.svg": ["svg-image", "svg-script"] };
+      const controls = {
+        "a.html": ["image", "style", "frame", "script"],
+        "a.svg": ["svg-image", "svg-script"],
+      };
       for (const [path, calls] of Object.entries(controls)) {
         await page.goto(`${at}/${path}`);
         await until(() => calls.every((call) => heard.has(call)));
@@ -128,10 +134,11 @@ for (const [index, name] of browsers.entries()) {
 
     test("HTML runs only between Run and Stop, and each run has a fresh link", async () => {
       const links = async () => (await project.ok("GET", "/links")).links;
-      const onlyLink = (but) => until(async () => {
-        const all = await links();
-        return all.length === 1 && all[0].id !== but?.id && all[0];
-      });
+      const onlyLink = (but) =>
+        until(async () => {
+          const all = await links();
+          return all.length === 1 && all[0].id !== but?.id && all[0];
+        });
       await show("sum.html", "<body><script>document.body.append(`${origin} ${6 * 7}`)</script>");
       await person.frameWith("6 * 7", VIEW);
       assert.deepEqual(await links(), []);

@@ -14,7 +14,8 @@ const codeOf = (url) => new URLSearchParams(new URL(url).hash.slice(1)).get("cod
 
 underEachServer("signing in", { settings: { trusted_origins: TRUSTED } }, (room) => {
   const call = (...args) => room.api.as(undefined).call(...args);
-  const post = (body, headers) => call("POST", "/session", body, { origin: room.app_origin, ...headers });
+  const post = (body, headers) =>
+    call("POST", "/session", body, { origin: room.app_origin, ...headers });
   const whoIs = (cookie) => call("GET", "/session", undefined, { cookie });
   const makeKey = (order) => room.api.ok("POST", "/keys", order);
   const loginLink = (...args) => run(program, ["login-link", "--config", room.config, ...args]);
@@ -60,7 +61,10 @@ underEachServer("signing in", { settings: { trusted_origins: TRUSTED } }, (room)
     const cookie = await signIn({ code: codeOf(url) });
     const get = (route) => call("GET", route, undefined, { cookie });
     await new Project(room.api, "mine-1").put("a.txt", "a");
-    assert.deepEqual((await get("/projects")).json.projects.map(({ name }) => name), ["mine-1"]);
+    assert.deepEqual(
+      (await get("/projects")).json.projects.map(({ name }) => name),
+      ["mine-1"],
+    );
     assertProblem(await get("/projects/example/view/index.html"), 403, "project_not_allowed");
     assertProblem(await get("/errors"), 403, "role_not_allowed");
     await room.api.ok("DELETE", `/keys/${key_id}`);
@@ -82,7 +86,9 @@ underEachServer("signing in", { settings: { trusted_origins: TRUSTED } }, (room)
   });
 
   test("a session expires with its key", async () => {
-    const cookie = await until(async () => signIn({ key: (await makeKey({ role: "operator", ttl: 1 })).key }));
+    const cookie = await until(async () =>
+      signIn({ key: (await makeKey({ role: "operator", ttl: 1 })).key }),
+    );
     await until(async () => (await whoIs(cookie)).json.code === "signed_out", { every: 100 });
   });
 
@@ -98,7 +104,8 @@ underEachServer("signing in", { settings: { trusted_origins: TRUSTED } }, (room)
   test("only the app's own pages may use the cookie, or sign in or out", async () => {
     const cookie = await signIn();
     const project = new Project(room.api);
-    const write = (headers) => call("PUT", `${project.route}/files/a.txt`, "a", { cookie, ...headers });
+    const write = (headers) =>
+      call("PUT", `${project.route}/files/a.txt`, "a", { cookie, ...headers });
     const strangers = [
       {},
       { origin: TRUSTED },
@@ -109,13 +116,19 @@ underEachServer("signing in", { settings: { trusted_origins: TRUSTED } }, (room)
     for (const headers of strangers) {
       assert.equal((await write(headers)).status, 403, JSON.stringify(headers));
       assert.equal((await call("POST", "/session", { key: room.api_key }, headers)).status, 403);
-      assert.equal((await call("DELETE", "/session", undefined, { cookie, ...headers })).status, 403);
+      assert.equal(
+        (await call("DELETE", "/session", undefined, { cookie, ...headers })).status,
+        403,
+      );
     }
     assertProblem(await project.call("GET", ""), 404, "project_not_found");
     assert.equal((await write({ origin: room.app_origin })).status, 200);
 
     for (const headers of [{ origin: TRUSTED }, { "sec-fetch-site": "same-site" }]) {
-      const reply = await call("GET", `${project.route}/files/a.txt`, undefined, { cookie, ...headers });
+      const reply = await call("GET", `${project.route}/files/a.txt`, undefined, {
+        cookie,
+        ...headers,
+      });
       assertProblem(reply, 403, "cross_origin_cookie");
       assert.equal(reply.headers["access-control-allow-credentials"], undefined);
     }
@@ -131,7 +144,8 @@ underEachServer("signing in", { settings: { trusted_origins: TRUSTED } }, (room)
   test("the route that is open to any origin does not take the cookie", async () => {
     const { key } = await makeKey({ role: "ingest" });
     const envelope = `{}\n{"type":"event"}\n{"message":"from a cookie"}\n`;
-    const post = (headers) => send("POST", `${room.app_origin}/api/1/envelope/`, { body: envelope, headers });
+    const post = (headers) =>
+      send("POST", `${room.app_origin}/api/1/envelope/`, { body: envelope, headers });
     assert.equal((await post({ cookie: await signIn(), origin: room.app_origin })).status, 401);
     assert.equal((await post({ "x-sentry-auth": `Sentry sentry_key=${key}` })).status, 200);
   });

@@ -26,7 +26,9 @@ underEachServer("the viewer", {}, (room) => {
     const reply = await project.call("GET", route + query);
     assert.match(reply.headers["content-security-policy"], /^sandbox; default-src 'none';[^,]*$/);
     assert.equal(reply.headers["x-content-type-options"], "nosniff");
-    return Object.assign(reply, { again: (more, headers) => project.call("GET", route + more, undefined, headers) });
+    return Object.assign(reply, {
+      again: (more, headers) => project.call("GET", route + more, undefined, headers),
+    });
   }
 
   test("markup is source, whatever the file is called", async () => {
@@ -52,7 +54,10 @@ underEachServer("the viewer", {}, (room) => {
     const first = await view("a.log", lines.join("\n"));
     const parts = [first, await first.again("?part=2"), await first.again("?part=3")];
     assert.equal(first.headers["saferoom-parts"], "3");
-    assert.deepEqual(parts.flatMap(linesOf), lines.map((line, i) => `${i + 1} ${line}`));
+    assert.deepEqual(
+      parts.flatMap(linesOf),
+      lines.map((line, i) => `${i + 1} ${line}`),
+    );
     assertProblem(await first.again("?part=4"), 404, "part_not_found");
 
     const long = await view("a.js", "€".repeat(100_000));
@@ -62,17 +67,34 @@ underEachServer("the viewer", {}, (room) => {
 
   test("JSON is indented with its values as written, or shown as source with the cause", async () => {
     const value = { a: [1, { b: 'x",]\\' }, [], {}], c: null, d: [[true]] };
-    const text = (reply) => linesOf(reply).map((line) => line.replace(/^\d+ /, "")).join("\n");
-    assert.equal(text(await view("a.JSON", `\ufeff ${JSON.stringify(value)}\r\n`)), JSON.stringify(value, null, 2));
-    assert.equal(text(await view("a.json", "[12345678901234567890,1.10]")), "[\n  12345678901234567890,\n  1.10\n]");
+    const text = (reply) =>
+      linesOf(reply)
+        .map((line) => line.replace(/^\d+ /, ""))
+        .join("\n");
+    assert.equal(
+      text(await view("a.JSON", `\ufeff ${JSON.stringify(value)}\r\n`)),
+      JSON.stringify(value, null, 2),
+    );
+    assert.equal(
+      text(await view("a.json", "[12345678901234567890,1.10]")),
+      "[\n  12345678901234567890,\n  1.10\n]",
+    );
     const broken = await view("a.json", '{"a": }');
     assert.deepEqual(linesOf(broken), ['1 {"a": }']);
     assert.match(noteOf(broken), /^Shown as source\. .*JSON/);
   });
 
   test("a table is the same however it was saved", async () => {
-    const expected = [["name", "note"], ["Zoë", 'a "b",\nc;'], ["=1+1", "&lt;b&gt;"]];
-    const rows = [["name", "note"], ["Zoë", '"a ""b"",\nc;"'], ["=1+1", "<b>"]];
+    const expected = [
+      ["name", "note"],
+      ["Zoë", 'a "b",\nc;'],
+      ["=1+1", "&lt;b&gt;"],
+    ];
+    const rows = [
+      ["name", "note"],
+      ["Zoë", '"a ""b"",\nc;"'],
+      ["=1+1", "<b>"],
+    ];
     const save = (separator, end = "\n") => rows.map((row) => row.join(separator) + end).join("");
     const files = [
       save(","),
@@ -86,15 +108,27 @@ underEachServer("the viewer", {}, (room) => {
       `Report,\n\n${save(",")}`.trim(),
     ];
     for (const file of files) assert.deepEqual(rowsOf(await view("a.CSV", file)), expected, file);
-    assert.deepEqual(rowsOf(await view("a.csv", "1,5;2,5\n3,5;4\n")), [["1,5", "2,5"], ["3,5", "4"]]);
+    assert.deepEqual(rowsOf(await view("a.csv", "1,5;2,5\n3,5;4\n")), [
+      ["1,5", "2,5"],
+      ["3,5", "4"],
+    ]);
     assert.deepEqual(rowsOf(await view("a.csv", "a\nb\n")), [["a"], ["b"]]);
-    assert.match(noteOf(await view("a.csv", 'a,b\n1,2\n3,"4\n')), /Line 3 has a quote that is never closed/);
+    assert.match(
+      noteOf(await view("a.csv", 'a,b\n1,2\n3,"4\n')),
+      /Line 3 has a quote that is never closed/,
+    );
     assert.match(noteOf(await view("a.csv", "a,".repeat(2000))), /1,000 columns/);
   });
 
   test("each part of a long table has its head", async () => {
-    const first = await view("a.csv", `n,m\n${Array.from({ length: 1001 }, (_, i) => `${i},x\n`).join("")}`);
-    assert.deepEqual(rowsOf(await first.again("?part=2")), [["n", "m"], ["1000", "x"]]);
+    const first = await view(
+      "a.csv",
+      `n,m\n${Array.from({ length: 1001 }, (_, i) => `${i},x\n`).join("")}`,
+    );
+    assert.deepEqual(rowsOf(await first.again("?part=2")), [
+      ["n", "m"],
+      ["1000", "x"],
+    ]);
   });
 
   test("Markdown is rendered with no raw HTML, no link and only the project's pictures", async () => {
@@ -106,16 +140,19 @@ underEachServer("the viewer", {}, (room) => {
     assert.match(body, /^<h1>Title<\/h1>\n<pre><code>&lt;div onclick=x&gt;/);
     assert.match(body, /<em>a<\/em> &lt;i&gt;b&lt;\/i&gt; /);
     assert.match(body, /<td>.*>g<.*\(h\).*>far<.*\(\/\/i\.example\/j\.png\).*<\/td>/);
-    assert.deepEqual(body.match(/<a\b|href=|src="[^"]*"/g), [`src="data:image/png;base64,${btoa("picture")}"`]);
+    assert.deepEqual(body.match(/<a\b|href=|src="[^"]*"/g), [
+      `src="data:image/png;base64,${btoa("picture")}"`,
+    ]);
     assert.equal(linesOf(await reply.again("?as=source"))[0], "1 # Title");
   });
 
   test("Markdown that would cost too much is shown as source", async () => {
     const wide = `${"|a".repeat(20_000)}\n${"|-".repeat(20_000)}\n${"b\n".repeat(20_000)}`;
     const repeated = `[a]: /${"x".repeat(100_000)}\n\n${"[a] ".repeat(30_000)}`;
+    const deep = `${"- ".repeat(60_000)}x${"\n".repeat(120_000)}`;
     assert.match(noteOf(await view("a.md", "a".repeat(300_000))), /rendered up to 256 KiB/);
     // Later releases of cmark-gfm cut these short themselves.
-    for (const text of [wide, repeated]) {
+    for (const text of [wide, repeated, deep]) {
       const reply = await view("a.md", text);
       assert.ok(reply.status === 200 && reply.bytes.length < 16 << 20);
     }
@@ -124,7 +161,10 @@ underEachServer("the viewer", {}, (room) => {
 
   test("an SVG is only ever an image, media keep their type, and the rest are downloads", async () => {
     const drawing = "<svg><script>alert(1)</script></svg>";
-    assert.equal(bodyOf(await view("a.svg", drawing)), `<img alt="a.svg" src="data:image/svg+xml;base64,${btoa(drawing)}">`);
+    assert.equal(
+      bodyOf(await view("a.svg", drawing)),
+      `<img alt="a.svg" src="data:image/svg+xml;base64,${btoa(drawing)}">`,
+    );
     for (const [name, content, kind, type] of [
       ["a.PNG", "<script>", "image", "image/png"],
       ["a.mp3", "<script>", "audio", "audio/mpeg"],
@@ -134,11 +174,17 @@ underEachServer("the viewer", {}, (room) => {
     ]) {
       const reply = await view(name, content);
       assert.deepEqual([kindOf(reply), reply.headers["content-type"]], [kind, type]);
-      assert.match(reply.headers["content-disposition"], kind === "download" ? /^attachment/ : /^inline/);
+      assert.match(
+        reply.headers["content-disposition"],
+        kind === "download" ? /^attachment/ : /^inline/,
+      );
       assert.deepEqual(reply.bytes, Buffer.from(content));
     }
     const part = await (await view("a.webm", "0123456789")).again("", { range: "bytes=2-4" });
-    assert.deepEqual([part.status, part.text, part.headers["content-type"]], [206, "234", "video/webm"]);
+    assert.deepEqual(
+      [part.status, part.text, part.headers["content-type"]],
+      [206, "234", "video/webm"],
+    );
   });
 
   test("a view needs a key for the project, and can be of an old version", async () => {
@@ -162,7 +208,12 @@ underEachServer("the viewer", {}, (room) => {
       (await readPages(room.api, `${route}/folder?limit=1&${query}`, "entries"))
         .flat()
         .map(({ type, name, files = "-", size }) => `${type} ${name} ${files} ${size}`);
-    assert.deepEqual(await list("dir=%C3%A9"), ["folder b 1 2", "folder z 2 4", "file a.txt - 2", "file z.txt - 2"]);
+    assert.deepEqual(await list("dir=%C3%A9"), [
+      "folder b 1 2",
+      "folder z 2 4",
+      "file a.txt - 2",
+      "file z.txt - 2",
+    ]);
     assert.deepEqual(await list("dir=%C3%A9&q=a"), ["file a.txt - 2", "file z/deep/A2.txt - 2"]);
     assert.deepEqual(await list("q=%25"), ["file é/b/%.txt - 2"]);
   });

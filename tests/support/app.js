@@ -5,7 +5,10 @@ import { createRequire } from "node:module";
 
 import { until } from "./wait.js";
 
-const axeSource = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+const axeSource = readFileSync(
+  createRequire(import.meta.url).resolve("axe-core/axe.min.js"),
+  "utf8",
+);
 
 /** Markup that would show itself, were it ever parsed: it has no slash, so it can name a file. */
 export const HOSTILE = `"'><img src=x onerror=alert(1) class=planted>&amp;<script>`;
@@ -43,7 +46,8 @@ export class Person {
   /** Gives the pages a new session, without the form. */
   async become(key) {
     if (!this.page.url().startsWith(this.origin)) await this.open("/login");
-    const signIn = (body) => fetch("/api/v1/session", { method: "POST", body }).then((r) => r.status);
+    const signIn = (body) =>
+      fetch("/api/v1/session", { method: "POST", body }).then((r) => r.status);
     assert.equal(await this.page.evaluate(signIn, JSON.stringify({ key })), 201);
   }
 

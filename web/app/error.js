@@ -2,7 +2,7 @@
 import { get, withQuery } from "./api.js";
 import { askToDiagnose } from "./diagnose.js";
 import { h } from "./dom.js";
-import { groupTitle, levelBadge, startOfLast } from "./errors.js";
+import { groupTitle, levelBadge, nameOfLast, startOfLast } from "./errors.js";
 import { ago, moment, number } from "./format.js";
 import { List } from "./list.js";
 import { largeTrend } from "./trend.js";
@@ -90,7 +90,7 @@ export async function errorPage({ params, query, signal }) {
         "div",
         { class: "card padded overview" },
         facts([
-          ["In this period", number(group.count)],
+          [nameOfLast(hours), number(group.count)],
           ["In all", number(group.total)],
           ["First seen", ago(group.first_seen)],
           ["Last seen", ago(group.last_seen)],

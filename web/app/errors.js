@@ -55,6 +55,11 @@ export function startOfLast(hours) {
   return length > 0 ? new Date(Math.max(1, Date.now() - length)).toISOString() : null;
 }
 
+/** @param {string | null} hours */
+export const nameOfLast = (hours) =>
+  CHOICES.hours.find(([value]) => value === (hours ?? CHOICES.hours[0][0]))?.[1] ??
+  "In this period";
+
 /** @param {URLSearchParams} query */
 function filterForm(query) {
   /** @type {(name: string, label: string, type?: string) => HTMLElement} */

@@ -110,9 +110,18 @@ export async function folderPage({ params: { project, dir }, query, signal }) {
     },
   });
   const list = entryList(project, dir, search, signal);
+  const remove = () => (dir ? askToDeleteFolder(project, dir) : askToDeleteProject(project));
+  const toolbar = h(
+    "div",
+    { class: "toolbar" },
+    search,
+    button("Serve", () => askToServe(project, dir), { icon: "play" }),
+    button(dir ? "Delete folder" : "Delete project", remove, { icon: "trash" }),
+  );
 
   async function showUsage() {
     const found = await get(`/projects/${project}`, {}, signal).catch(ifMissing(null));
+    toolbar.hidden = !found;
     fill(usage, found ? `${count(found.files, "file")} · ${size(found.bytes)}` : "No files yet");
   }
 
@@ -120,7 +129,6 @@ export async function folderPage({ params: { project, dir }, query, signal }) {
   await load();
   uploads.addEventListener("done", () => load().catch(() => {}), { signal });
   acceptDrops(project, dir, list.element, signal);
-  const remove = () => (dir ? askToDeleteFolder(project, dir) : askToDeleteProject(project));
   return {
     title,
     content: [
@@ -137,13 +145,7 @@ export async function folderPage({ params: { project, dir }, query, signal }) {
         ],
       }),
       projectTabs(project, "Files"),
-      h(
-        "div",
-        { class: "toolbar" },
-        search,
-        button("Serve", () => askToServe(project, dir), { icon: "play" }),
-        button(dir ? "Delete folder" : "Delete project", remove, { icon: "trash" }),
-      ),
+      toolbar,
       list.element,
     ],
   };

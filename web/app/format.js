@@ -52,20 +52,25 @@ export function duration(ms) {
   return ms < 120_000 ? `${number(ms / 1000)} s` : `${number(ms / 60_000)} min`;
 }
 
-/** @param {string} time */
-function fromNow(time) {
+/**
+ * @param {string} time
+ * @param {boolean} exact whether the last minute is told in seconds, and so keeps changing
+ */
+function fromNow(time, exact) {
   const seconds = (Date.parse(time) - Date.now()) / 1000;
-  const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
+  const isRecent = !exact && seconds > -60 && seconds < 5;
+  const unit = !isRecent && UNITS.find(([, length]) => Math.abs(seconds) >= length);
   return unit ? relative.format(Math.trunc(seconds / unit[1]), unit[0]) : "just now";
 }
 
 /** @param {string} time */
-export const ago = (time) => h("time", { datetime: time, title: moment(time) }, fromNow(time));
+export const ago = (time, exact = false) =>
+  h("time", { datetime: time, title: moment(time), class: exact && "exact" }, fromNow(time, exact));
 
 /** Brings every `ago` on the page up to date. */
 export function refreshTimes() {
   for (const time of document.querySelectorAll("time")) {
-    const text = fromNow(time.dateTime);
+    const text = fromNow(time.dateTime, time.className === "exact");
     if (time.textContent !== text) time.textContent = text;
   }
 }

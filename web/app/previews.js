@@ -186,7 +186,7 @@ async function workbench(project, signal, onRev) {
   new MutationObserver(() => {
     showFiles().catch(() => {});
     onRev();
-  }).observe(preview, { attributeFilter: ["rev"] });
+  }).observe(preview, { attributeFilter: ["rev", "state"] });
   return h("div", { class: "workbench" }, files, h("div", { class: "device" }, preview));
 }
 

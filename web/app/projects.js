@@ -97,7 +97,7 @@ export async function projectsPage({ signal }) {
           return h("a", { href: libraryUrl(name) }, icon("folder"), name, exampleBadge(name));
         },
       ],
-      ["Files", "figure", ({ files }) => number(files)],
+      ["Files", "figure wide", ({ files }) => number(files)],
       ["Size", "figure", ({ bytes }) => size(bytes)],
       ["Created", "when wide", ({ created_at }) => ago(created_at)],
     ],

@@ -48,7 +48,8 @@ export function reportView(diagnosis, timeline) {
       title: `${type} ${id}`,
       onclick,
     };
-    return h("a", attributes, `${type} ${diagnosis.citations.indexOf(citation) + 1}`);
+    const ofItsType = diagnosis.citations.filter((each) => each.type === type);
+    return h("a", attributes, `${type} ${ofItsType.indexOf(citation) + 1}`);
   }
 
   /** @type {(text: string, ids?: string[]) => import("./dom.js").Child} */

@@ -48,8 +48,8 @@ function vitals(run) {
     ["Tokens", [`${number(meter.value)} of ${number(meter.max)}`, h("progress", meter)]],
     ["Started", ago(run.created_at)],
     [active ? "So far" : "Took", duration(Math.max(0, end - Date.parse(run.created_at)))],
-    ["Heartbeat", active && (run.heartbeat_at ? ago(run.heartbeat_at) : "None yet")],
-    ["Next attempt", run.retry_at && ago(run.retry_at)],
+    ["Heartbeat", active && (run.heartbeat_at ? ago(run.heartbeat_at, true) : "None yet")],
+    ["Next attempt", run.retry_at && ago(run.retry_at, true)],
     ["Deadline", active && ago(run.deadline_at)],
   ]);
 }
