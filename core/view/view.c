@@ -55,7 +55,7 @@ static const char *write_text(struct sheet *sheet, const struct form *form, stru
     size_t mark = utf8_bom_length(bytes);
     const char *text =
         text_from_bytes(sheet->scope, (struct bytes){bytes.data + mark, bytes.length - mark});
-    const struct problem *unfit = form ? form->write(sheet, text) : NULL;
+    const struct problem *unfit = form && *text ? form->write(sheet, text) : NULL;
 
     view->kind = form && !unfit ? form->kind : "source";
     if (!form || unfit) {

@@ -120,11 +120,11 @@ for (const [index, name] of browsers.entries()) {
     });
 
     test("a table, a picture and a sound are shown, under any name", async () => {
-      await show(`${HOSTILE} 100% #1?.csv`, `a;b\n1;${HOSTILE.replaceAll(";", "")}`);
+      await show(`${HOSTILE} 100% #1?.csv`, `a,b\n1,a${HOSTILE}`);
       await person.sees(HOSTILE, "h1");
-      assert.ok(await (await person.frameWith("<img src=x", VIEW)).$("table"));
+      assert.ok(await (await person.frameWith(HOSTILE, VIEW)).$("table"));
       await person.press("Source");
-      await person.frameWith("a;b", /as=source/);
+      await person.frameWith("a,b", /as=source/);
 
       await show("dot.gif", PIXEL);
       await until(() => page.$eval(".media img", (image) => image.naturalWidth === 1));

@@ -79,6 +79,7 @@ underEachServer("the viewer", {}, (room) => {
       text(await view("a.json", "[12345678901234567890,1.10]")),
       "[\n  12345678901234567890,\n  1.10\n]",
     );
+    assert.equal(noteOf(await view("a.json", "")), "This file is empty.");
     const broken = await view("a.json", '{"a": }');
     assert.deepEqual(linesOf(broken), ['1 {"a": }']);
     assert.match(noteOf(broken), /^Shown as source\. .*JSON/);

@@ -31,7 +31,8 @@ export class Person {
 
   static async arrive(browser, origin) {
     const person = Object.assign(new Person(), { origin, page: await browser.newPage() });
-    const note = (text) => person.mishaps.push(text);
+    // Firefox looks for an icon by itself, and reports that a view's policy stopped it.
+    const note = (text) => text.includes("/favicon.ico") || person.mishaps.push(text);
     person.page.on("pageerror", (error) => note(String(error)));
     person.page.on("dialog", (dialog) => dialog.accept(void note(`A dialog: ${dialog.type()}`)));
     await person.page.setViewport({ width: 1100, height: 800 });
@@ -112,6 +113,6 @@ export class Person {
   /** Asserts that no text on the page became markup, and that nothing has gone wrong. */
   async assertUnharmed() {
     assert.deepEqual(await this.texts(".planted, main script"), []);
-    assert.deepEqual(this.mishaps, []);
+    assert.deepEqual(this.mishaps.splice(0), []);
   }
 }

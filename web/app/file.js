@@ -161,7 +161,7 @@ export async function filePage({ params: { project, path }, query, signal }) {
         title: [title, version !== latest && badge("Old version", "caution")],
         below: [`${size(file.size)} · Version ${version} · `, ago(file.written_at)],
         actions: [
-          h("a", { class: "button", href: download }, icon("download"), "Download"),
+          h("a", { class: "button", href: download, download: "" }, icon("download"), "Download"),
           button("Delete", () => askToDelete(project, path), { icon: "trash" }),
         ],
       }),

@@ -32,7 +32,7 @@ function followLink(event) {
   const link = /** @type {Element} */ (event.target).closest("a");
   const modified = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
   if (!link || modified || event.defaultPrevented) return;
-  if (link.origin !== location.origin || link.pathname.startsWith("/api/")) return;
+  if (link.origin !== location.origin || link.hasAttribute("download")) return;
   event.preventDefault();
   navigate(link.pathname + link.search);
 }
