@@ -6,12 +6,14 @@
 #include "cli/records.h"
 #include "cli/remote.h"
 #include "cli/terminal.h"
+#include "core/base/clock.h"
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
 
 enum {
     PART_BYTES = 1 << 20,
     PART_RECORDS = 5000,
+    PART_WAIT_MS = 1000,
     REJECTIONS_NAMED = 10,
     /* So that a pipe that never ends does not fill the memory. */
     REJECTIONS_KEPT = 1000,
@@ -25,6 +27,7 @@ struct sending {
     struct buffer part;
     int64_t numbers[PART_RECORDS];
     size_t count;
+    int64_t due_at; /* of the part, if records trickle in with no pause */
     int64_t accepted;
     int64_t rejected;
     struct json *rejections;
@@ -99,10 +102,13 @@ static const struct problem *send_all(struct sending *sending, int64_t size)
 
         TRY(records_next(sending->records, &kind, &record));
         if (kind != RECORD_READ || sending->count == PART_RECORDS ||
-            sending->part.length + record.json.length > PART_BYTES) {
+            sending->part.length + record.json.length > PART_BYTES ||
+            (sending->count && clock_steady() >= sending->due_at)) {
             TRY(send_part(sending));
             progress_show(&progress, records_bytes_read(sending->records));
         }
+        if (!sending->count)
+            sending->due_at = clock_steady() + PART_WAIT_MS;
         if (kind == RECORD_READ) {
             buffer_add(&sending->part, record.json.data, record.json.length);
             buffer_add_text(&sending->part, "\n");

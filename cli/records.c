@@ -123,17 +123,21 @@ static struct bytes take_next_line(struct records *records)
 
 static const struct problem *read_document(struct records *records)
 {
+    const struct json *whole;
+
     while (!records->ended)
         TRY(read_more(records));
-    records->line = 0;
-    TRY(problem_at(records, records->order.name,
-                   parse_logged(records, unread(records), &records->document)));
-    if (records->document->type != JSON_ARRAY) {
-        struct json *list = json_array(records);
 
-        JSON_PUSH(list, records->document);
-        records->document = list;
-    }
+    const struct problem *problem = parse_logged(records, unread(records), &whole);
+
+    if (problem)
+        return problem_at(records, records->order.name, problem);
+
+    struct json *alone = json_array(records);
+
+    JSON_PUSH(alone, whole);
+    records->document = whole->type == JSON_ARRAY ? whole : alone;
+    records->line = 0;
     return NULL;
 }
 

@@ -174,9 +174,10 @@ static const struct problem *refusal(const void *ctx, const struct remote *remot
         !json_get_text(json, "detail"))
         return not_saferoom(ctx, remote, status);
 
-    struct problem *problem = problem_new(
-        ctx, PROBLEM_INVALID, json_get_text(json, "code"), "%s%s", json_get_text(json, "detail"),
-        status == 401 ? " Check SAFEROOM_KEY or --key-file." : "");
+    struct problem *problem =
+        problem_new(ctx, status < 500 ? PROBLEM_INVALID : PROBLEM_UNAVAILABLE,
+                    json_get_text(json, "code"), "%s%s", json_get_text(json, "detail"),
+                    status == 401 ? " Check SAFEROOM_KEY or --key-file." : "");
 
     curl_easy_getinfo(remote->curl, CURLINFO_RETRY_AFTER, &wait);
     problem->retry_after_seconds = status == 429 || status == 503 ? wait : 0;

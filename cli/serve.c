@@ -35,12 +35,14 @@ static bool await_change(int watcher, int timeout_ms)
 }
 
 /* No change to the files can mend these. */
-static bool is_lasting(const struct problem *problem)
+static bool is_lasting(const struct serving *serving, const struct problem *problem)
 {
+    bool absent =
+        text_equal(problem->code, "unreachable") || text_equal(problem->code, "unexpected_reply");
     int64_t status = json_get_integer(problem->extra, "status", 0);
 
     return status == 401 || status == 403 || text_equal(problem->code, "usage") ||
-           text_equal(problem->code, "unexpected_reply");
+           (absent && !serving->was_shown);
 }
 
 /* A problem is told once, however long it lasts. */
@@ -72,7 +74,7 @@ static const struct problem *watch(const void *ctx, struct serving *serving)
         else if (serving->was_shown)
             problem = console_print_new(scratch, serving->remote, serving->port,
                                         serving->options->json, &serving->since);
-        if (problem && is_lasting(problem))
+        if (problem && is_lasting(serving, problem))
             return problem;
         tell(ctx, problem, &told);
         terminal_clear_status();

@@ -130,6 +130,9 @@ static const struct problem *judge(const void *ctx, const struct round *round)
     if (!text_equal(state, "ready"))
         return NOT_RUN(ctx, "The page did not run, so it has not been checked. The server needs "
                             "browser.enabled, or a host that has the preview open.");
+    /* Such as a page that loaded, and then took its browser down. */
+    if (!strstr(reply_text(round->report, "text"), "\nNo errors."))
+        return FAILED(ctx, "The page did not keep running.");
     return NULL;
 }
 

@@ -17,7 +17,10 @@ const ROUNDS = Number(process.env.SAFEROOM_ROUNDS ?? 7);
 const PAGE = '<!doctype html><h1>App</h1><script type="module" src="main.js"></script>';
 
 const range = (count) => Array.from({ length: count }, (_, index) => index);
-const text = (size) => randomBytes(size / 2).toString("hex").replace(/(.{79})./g, "$1\n");
+const text = (size) =>
+  randomBytes(size / 2)
+    .toString("hex")
+    .replace(/(.{79})./g, "$1\n");
 const newName = () => `missing_${randomBytes(4).toString("hex")}`;
 
 /** `count` files, of which all but the page have `size` bytes. */
@@ -31,7 +34,7 @@ async function writeToError(mcp, tool) {
   const name = newName();
   const ms = await timed(async () => {
     await mcp.use("write_file", { path: "main.js", content: `${name}()` });
-    for (let result = await mcp.use(tool); !result.includes(name); ) {
+    for (let result = await mcp.use(tool); !result.includes(name);) {
       assert.match(result, /has not loaded yet/);
       result = await mcp.use("preview_logs");
     }
@@ -70,7 +73,11 @@ async function feedback(room) {
   };
   const got = await interleave(cases, ROUNDS);
   await Promise.all([plain.close(), warm.use("stop")]);
-  const row = (name, figure, target) => ({ [`write to error, ${room.server}`]: name, figure, target });
+  const row = (name, figure, target) => ({
+    [`write to error, ${room.server}`]: name,
+    figure,
+    target,
+  });
   return [
     row("page already open, ms", got.warm.ms, "under 500"),
     row("cold, ms", got.cold.ms, "under 2000"),
@@ -118,10 +125,12 @@ async function tools(room, { count, size, fileSize, lines, side }) {
 async function commands(room, { count, size, fileSize, errors, side }) {
   const folder = await makeFolder();
   const person = new Person(folder, room, newProject());
-  const run = (...args) => async () => {
-    const { status, stderr } = await person.run(args);
-    assert.equal(status, 0, stderr);
-  };
+  const run =
+    (...args) =>
+    async () => {
+      const { status, stderr } = await person.run(args);
+      assert.equal(status, 0, stderr);
+    };
   const line = (index) => JSON.stringify({ message: `order ${index} failed`, source: "shop" });
   person.save({ errors: range(errors).map(line).join("\n") });
   const figures = await timeEach({
@@ -146,15 +155,25 @@ const SMALL = { count: 3, size: 1000, fileSize: 1000, lines: 1, errors: 1, side:
 const LARGE = { count: 400, size: 20_000, fileSize: 2e6, lines: 500, errors: 20_000, side: 2560 };
 
 for (const server of servers) {
-  const room = { server, ...(await startSaferoom({ server, settings: { "browser.enabled": true } })) };
+  const room = {
+    server,
+    ...(await startSaferoom({ server, settings: { "browser.enabled": true } })),
+  };
   try {
     printTable(await feedback(room));
     if (server !== servers.at(-1)) continue;
-    const measure = async (input) => ({ ...(await tools(room, input)), ...(await commands(room, input)) });
+    const measure = async (input) => ({
+      ...(await tools(room, input)),
+      ...(await commands(room, input)),
+    });
     const [small, large] = [await measure(SMALL), await measure(LARGE)];
     console.log("\nLarge: 400 files in 8 MB, a 2 MB file, 500 lines, 20,000 errors, 2560 pixels");
     printTable(
-      Object.keys(small).map((call) => ({ call, "small ms": small[call], "large ms": large[call] })),
+      Object.keys(small).map((call) => ({
+        call,
+        "small ms": small[call],
+        "large ms": large[call],
+      })),
     );
   } finally {
     await room.stop();

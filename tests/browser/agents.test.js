@@ -41,7 +41,8 @@ async function mendApp(client) {
   };
 
   assert.equal((await client.listTools()).tools.length, 11);
-  for (const [path, content] of Object.entries(BROKEN_APP)) await use("write_file", { path, content });
+  for (const [path, content] of Object.entries(BROKEN_APP))
+    await use("write_file", { path, content });
   assert.match(await loaded(await use("serve", { dir: "app" })), ERROR);
   const broken = await use("screenshot", { width: 320, height: 200 });
 
@@ -102,7 +103,7 @@ underEachServer("With nobody watching", { settings: { "browser.enabled": true } 
   const isLast = room.server === servers.at(-1);
 
   for (const kind of ["v1", "v2 stateless", ...(isLast ? ["v2"] : [])]) {
-    it(`the official client (${kind}) finds an app's error, mends it, checks it and sees it`, async (t) => {
+    it(`the official ${kind} client mends an app, checks it and sees it`, async (t) => {
       const url = `${room.app_origin}/api/v1/projects/${newProject()}/mcp`;
       const client = await connectClient(kind, url, room.api_key);
       t.after(() => client.close());
@@ -115,7 +116,7 @@ underEachServer("With nobody watching", { settings: { "browser.enabled": true } 
     it("docs/mcp.md works as it is written", () => followManual(room));
   }
   if (room.server === servers[0]) {
-    it("the command line fails a broken app, and passes, runs and pictures the mended one", async (t) => {
+    it("the command line fails a broken app, and passes the mended one", async (t) => {
       const folder = await makeFolder();
       t.after(() => rmSync(folder, { recursive: true }));
       await checkApp(new Person(folder, room, newProject(), BROKEN_APP));

@@ -20,13 +20,16 @@ function block(language, { app_origin, preview_origin }) {
 }
 
 it("the set-up in docs/embedding.md shows a preview whose console reaches the agent", async (t) => {
-  let html;
+  const own = { html: "" };
   const site = await listen((request, response) => {
-    response.writeHead(200, { "content-type": "text/html" }).end(html);
+    response.writeHead(200, { "content-type": "text/html" }).end(own.html);
   });
   t.after(site.close);
   const origin = `http://localhost:${site.port}`;
-  const room = await startSaferoom({ server: servers.at(-1), settings: { trusted_origins: origin } });
+  const room = await startSaferoom({
+    server: servers.at(-1),
+    settings: { trusted_origins: origin },
+  });
   const browser = await launchBrowser(browsers[0]);
   t.after(async () => {
     await browser.close();
@@ -39,7 +42,7 @@ it("the set-up in docs/embedding.md shows a preview whose console reaches the ag
 
   const env = { PATH: process.env.PATH, AGENT_KEY: key };
   const { token } = JSON.parse((await run("sh", ["-c", block("sh", room)], { env })).stdout);
-  html = block("html", room).replace("VIEWER_TOKEN", token);
+  own.html = block("html", room).replace("VIEWER_TOKEN", token);
   const page = await browser.newPage();
   await page.goto(origin);
 

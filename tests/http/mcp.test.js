@@ -57,7 +57,10 @@ function protocolTests(open, room) {
       assertRefused(await mcp.alone("tools/call", write, { meta: { [name]: null } }), 400, -32602);
     }
     const version = "2099-01-01";
-    const future = { headers: { "mcp-protocol-version": version }, meta: { protocolVersion: version } };
+    const future = {
+      headers: { "mcp-protocol-version": version },
+      meta: { protocolVersion: version },
+    };
     const { error } = assertRefused(await mcp.alone("tools/call", write, future), 400, -32022);
     assert.deepEqual(error.data, { supported: result.supportedVersions, requested: version });
     assertRefused(await mcp.alone("ping"), 404, -32601);
@@ -70,7 +73,13 @@ function protocolTests(open, room) {
   it("a malformed message gets the JSON-RPC error for its fault", async () => {
     const mcp = await open();
     assertRefused(await mcp.post('{"jsonrpc":'), 400, -32700);
-    for (const body of [[], "5", { id: 1, method: "ping" }, call(null, "stop"), call(undefined, "stop")]) {
+    for (const body of [
+      [],
+      "5",
+      { id: 1, method: "ping" },
+      call(null, "stop"),
+      call(undefined, "stop"),
+    ]) {
       assertRefused(await mcp.post(body), 400, -32600);
     }
     assertRefused(await mcp.request("resources/list"), 200, -32601);
@@ -106,7 +115,10 @@ function protocolTests(open, room) {
       call(3, "read_file", { path: edit.path }),
     ];
     const answers = (await mcp.post(batch)).json;
-    assert.deepEqual(answers.map(({ id }) => id), [1, 2, 3]);
+    assert.deepEqual(
+      answers.map(({ id }) => id),
+      [1, 2, 3],
+    );
     assert.match(answers[1].result.content[0].text, /rev 2 /);
     assert.equal(answers[2].result.content[0].text, "let a = 11;\n");
     assertRefused(await mcp.post(batch, { "mcp-protocol-version": "2025-06-18" }), 400, -32600);
@@ -114,7 +126,8 @@ function protocolTests(open, room) {
 
   it("lists only tools that can work, in few words", async () => {
     const mcp = await open(APP);
-    const names = async () => (await mcp.request("tools/list")).json.result.tools.map((t) => t.name);
+    const names = async () =>
+      (await mcp.request("tools/list")).json.result.tools.map((t) => t.name);
     const all = "write_file edit_file read_file list_files delete_file serve stop preview_logs";
     assert.deepEqual(await names(), [...all.split(" "), "run_js", "share"]);
     assert.ok((await mcp.request("tools/list")).text.length < 5000);
@@ -129,12 +142,18 @@ function fileTests(open) {
   it("a write names the rev that is now served, or why there is none", async () => {
     const mcp = await open();
     const write = (path, content) => mcp.use("write_file", { path, content });
-    assert.match(await write("app/index.html", "é"), /^Wrote app\/index.html \(2 bytes\).*call serve/);
+    assert.match(
+      await write("app/index.html", "é"),
+      /^Wrote app\/index.html \(2 bytes\).*call serve/,
+    );
     assert.equal((await mcp.project.call("GET", "/files/app/index.html")).text, "é");
     await mcp.use("serve", { dir: "app" });
     assert.match(await write("app/a.js", ""), /Port 5173 now serves rev 2\./);
     assert.match(await write("notes.md", "a"), /No preview changed/);
-    assert.match(await write("app/b.js", " ".repeat(3 << 20)), /Port 5173 cannot show this: .*b\.js/);
+    assert.match(
+      await write("app/b.js", " ".repeat(3 << 20)),
+      /Port 5173 cannot show this: .*b\.js/,
+    );
     assert.match(await mcp.use("delete_file", { path: "app/b.js" }), /^Deleted.* now serves rev/);
   });
 
@@ -147,7 +166,10 @@ function fileTests(open) {
     assert.match(await mcp.misuse("edit_file", edit("")), /empty/);
     const quoted = /Line 1 has: (.*)/.exec(await mcp.misuse("edit_file", edit("{\n\tgo( a );")))[1];
     assert.equal(await mcp.use("read_file", { path: "a.js" }), text);
-    assert.match(await mcp.use("edit_file", edit(JSON.parse(quoted), { new_text: "{ a" })), /line 1/);
+    assert.match(
+      await mcp.use("edit_file", edit(JSON.parse(quoted), { new_text: "{ a" })),
+      /line 1/,
+    );
     assert.match(await mcp.use("edit_file", edit("a", { replace_all: true })), /in 2 places/);
     assert.equal(await mcp.use("read_file", { path: "a.js" }), "if ($&) { $&\n}\n");
   });
@@ -172,7 +194,7 @@ function fileTests(open) {
     const text = `${"a line\r\n".repeat(3000)}${"é😀a".repeat(5000)}\n\n${"b".repeat(12_000)}\nend`;
     const mcp = await open({ "a b.txt": text, "a.png": Buffer.from([0x89, 0xff]), empty: "" });
     let read = "";
-    for (let next = ["read_file", { path: "a b.txt" }]; next; ) {
+    for (let next = ["read_file", { path: "a b.txt" }]; next;) {
       const result = await mcp.use(...next);
       const [part, rest] = result.split("\n(The file has 3004 lines. ");
       assert.ok(result.length < 12_200);
@@ -180,9 +202,15 @@ function fileTests(open) {
       next = rest && suggestedCall(rest);
     }
     assert.equal(read, text);
-    assert.match(await mcp.use("read_file", { path: "a b.txt", line: 9, limit: 1 }), /^a line\r\n\n\(/);
+    assert.match(
+      await mcp.use("read_file", { path: "a b.txt", line: 9, limit: 1 }),
+      /^a line\r\n\n\(/,
+    );
     assert.match(await mcp.misuse("read_file", { path: "a b.txt", line: 4000 }), /only 3004 lines/);
-    assert.equal(await mcp.use("read_file", { path: "a.png" }), "(a.png is 2 bytes, and not UTF-8 text.)");
+    assert.equal(
+      await mcp.use("read_file", { path: "a.png" }),
+      "(a.png is 2 bytes, and not UTF-8 text.)",
+    );
     assert.equal(await mcp.use("read_file", { path: "empty" }), "(empty is empty.)");
   });
 
@@ -204,7 +232,8 @@ function previewTests(open) {
       { dir: "", port: "5173", entry: null, include: "dist" },
       '{"entry": "index.html"}',
     ]) {
-      const expected = /^\(Assumed "dir": "app" and "entry": "index.html".\)\nServing app\/index.html/;
+      const expected =
+        /^\(Assumed "dir": "app" and "entry": "index.html".\)\nServing app\/index.html/;
       assert.match(await mcp.use("serve", args), expected);
     }
     const wrote = await mcp.use("write_file", { file_path: "/app\\a.json", content: { a: 1 } });
@@ -226,7 +255,11 @@ function previewTests(open) {
     }
     await mcp.project.write(APP);
     for (const port of [3000, 4000]) await mcp.use("serve", { port });
-    for (const mistake of [["read_file", { path: "app" }], ["delete_file", { path: "app/" }], ["share"]]) {
+    for (const mistake of [
+      ["read_file", { path: "app" }],
+      ["delete_file", { path: "app/" }],
+      ["share"],
+    ]) {
       await mcp.use(...suggestedCall(await mcp.misuse(...mistake)));
     }
     assert.match(await mcp.misuse("read_file", { path: "Main.js" }), /"path": "app\/main.js"/);
@@ -242,7 +275,10 @@ function previewTests(open) {
     };
     const [served] = await Promise.all([mcp.post(call("x", "serve", {})), load(1, "first")]);
     assert.equal(served.json.id, "x");
-    assert.match(served.json.result.content[0].text, /^\(Assumed.*loaded in 5 ms.\nerror first\n$/s);
+    assert.match(
+      served.json.result.content[0].text,
+      /^\(Assumed.*loaded in 5 ms.\nerror first\n$/s,
+    );
 
     await mcp.use("write_file", { path: "app/main.js", content: "" });
     await load(2, "second");

@@ -1,4 +1,5 @@
 // Running `saferoom` as a person would: on files of their own, and perhaps at a terminal.
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
@@ -6,6 +7,9 @@ import path from "node:path";
 
 import { program } from "./saferoom.js";
 import { until } from "./wait.js";
+
+export const CONTROLS = "\x1b[2J\x1b]0;title\x07\r\x9b31m\x7f";
+export const ERASE_LINE = "\r\x1b[K";
 
 const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
@@ -81,4 +85,14 @@ export class Person {
     if (!stdout) throw new Error(stderr);
     return { ...JSON.parse(stdout), exit: status };
   }
+}
+
+export function assertExit({ status, stderr }, expected, pattern) {
+  assert.equal(status, expected, stderr);
+  assert.match(stderr, pattern);
+}
+
+/** Apart from our own status line, a terminal gets nothing but text and line breaks. */
+export function assertOnlyText(shown) {
+  assert.doesNotMatch(shown.replaceAll(ERASE_LINE, "").replaceAll("\r\n", ""), /\p{Cc}/u);
 }

@@ -22,7 +22,11 @@ export class Mcp {
     const given = (all) => Object.entries(all).filter(([, value]) => (value ?? null) !== null);
     const members = given({ protocolVersion: STATELESS, clientCapabilities: {}, ...meta });
     const _meta = Object.fromEntries(members.map(([name, value]) => [META + name, value]));
-    const usual = { "mcp-protocol-version": STATELESS, "mcp-method": method, "mcp-name": params.name };
+    const usual = {
+      "mcp-protocol-version": STATELESS,
+      "mcp-method": method,
+      "mcp-name": params.name,
+    };
     const sent = Object.fromEntries(given({ ...usual, ...headers }));
     return this.request(method, { ...params, _meta }, sent);
   }
@@ -50,7 +54,8 @@ export class Mcp {
 
 /** The last call that a result spells out, as [name, arguments]. */
 export function suggestedCall(text) {
-  const [, name, args] = /.*\b([a-z_]+) (\{.*\})\)?$/s.exec(text) ?? assert.fail(`No call in: ${text}`);
+  const [, name, args] =
+    /.*\b([a-z_]+) (\{.*\})\)?$/s.exec(text) ?? assert.fail(`No call in: ${text}`);
   return [name, JSON.parse(args)];
 }
 
@@ -63,7 +68,8 @@ export async function connectClient(kind, url, key) {
           ...(await import("@modelcontextprotocol/sdk/client/streamableHttp.js")),
         }
       : await import("@modelcontextprotocol/client");
-  const options = kind === "v2 stateless" ? { versionNegotiation: { mode: { pin: STATELESS } } } : {};
+  const options =
+    kind === "v2 stateless" ? { versionNegotiation: { mode: { pin: STATELESS } } } : {};
   const client = new Client({ name: "test", version: "1" }, options);
   const requestInit = { headers: { authorization: `Bearer ${key}` } };
   await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
