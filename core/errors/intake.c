@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "core/base/clock.h"
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
 #include "core/errors/allowance.h"
@@ -11,12 +10,11 @@
 #include "core/errors/turnstile.h"
 #include "sql/store.h"
 
-/* One transaction ends at the first of these. The time is for grouping and inserting; indexing and
- * the commit come on top of it. */
+/* One transaction ends at the first of these, so that other writers get their turn. Time plays no
+ * part: a batch within both is always stored whole or not at all. */
 enum {
     TURN_ERRORS = 1000,
     TURN_BYTES = 400000,
-    TURN_MS = 15,
 };
 
 enum {
@@ -64,7 +62,6 @@ static size_t store_some(struct scope *scope, const struct intake *intake)
 {
     const struct error_batch *batch = intake->order->batch;
     struct memo *memos = NEW_ARRAY(scope, struct memo, MEMO_SIZE);
-    int64_t deadline = clock_steady() + TURN_MS;
     struct errors stored = {0};
     int64_t serial = 0;
     size_t bytes = 0;
@@ -80,7 +77,7 @@ static size_t store_some(struct scope *scope, const struct intake *intake)
         APPEND(memos, stored.items, stored.count, error);
         bytes += error_size(&error);
     } while (intake->position + stored.count < batch->count && stored.count < TURN_ERRORS &&
-             bytes < TURN_BYTES && clock_steady() < deadline);
+             bytes < TURN_BYTES);
     store_run(scope, Q_error_serial_set, IN(serial));
     counts_add(scope, stored);
     search_add(scope, stored);
