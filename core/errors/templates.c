@@ -74,16 +74,38 @@ static struct bytes singular_of(struct bytes word)
 
 int64_t template_family(const char *shape)
 {
+    struct bytes before = bytes_of("");
     int64_t family = 0;
 
     for (enum cue cue = CUE_NONE; *shape;) {
-        struct token token = next_token(&shape);
+        struct bytes word = next_token(&shape).word;
 
-        if (cue != CUE_STRONG && word_class_of(token.word) == WORD_GRAMMAR)
-            family = hash_bytes(family, singular_of(token.word));
-        cue = word_cue_of(token.word);
+        if (word_is_fixed(word, cue))
+            family = hash_bytes(family, singular_of(word));
+        cue = word_cue_of(before, word);
+        before = word;
     }
     return family;
+}
+
+int64_t template_sketch(const char *shape)
+{
+    uint64_t sketch = 0;
+
+    while (*shape) {
+        struct token token = next_token(&shape);
+
+        if (!is_wildcard(token))
+            sketch |= UINT64_C(1) << hash_bytes(0, singular_of(token.word)) % 63;
+    }
+    return (int64_t)sketch;
+}
+
+/* A word that the template lacks may fill a wildcard, so it counts for less. */
+int sketch_distance(int64_t template, int64_t shape)
+{
+    return 2 * __builtin_popcountll((uint64_t)(template & ~shape)) +
+           __builtin_popcountll((uint64_t)(shape & ~template));
 }
 
 /* One side of the tokens that lie between two shared words. */
@@ -107,6 +129,7 @@ static struct gap gap_of(const char *at, size_t count)
 struct walk {
     const char *ours;
     const char *theirs;
+    struct token earlier;
     struct token previous; /* the last shared word */
     int support;           /* shared words, less the costs of the gaps */
     int distance;
@@ -143,52 +166,101 @@ static bool stands_alone(const struct gap *gap)
     return gap->count == 1 || (closing.length && *closing.data != ':');
 }
 
-static int cost_of_word(const struct gap *gap, size_t index, enum cue cue, bool meets_wildcard)
+/* As in "curl (7.88)", and unlike a word that only says what a number is: "slot 7". */
+static bool is_annotated(const struct gap *gap, size_t index)
+{
+    return index + 1 < gap->count && is_wildcard(gap->tokens[index + 1]) &&
+           opening_of(gap->tokens[index + 1]).length;
+}
+
+/* Whether the gap is one word, and a new phrase follows: "(for) bob from". */
+static bool is_whole_phrase(const struct gap *gap)
+{
+    const char *rest = gap->rest;
+    struct token next = next_token(&rest);
+
+    return gap->count == 1 && next.whole.length &&
+           (opening_of(next).length || word_is_fixed(next.word, CUE_STRONG));
+}
+
+static bool is_capitalised(struct token token)
+{
+    return token.word.length > 1 && isupper((unsigned char)token.word.data[0]) &&
+           !isupper((unsigned char)token.word.data[1]);
+}
+
+/* A word that we know is taken for a name only where its place and the other side both say so. */
+static int cost_of_known_word(const struct gap *gap, const struct gap *other, enum cue cue,
+                              enum word_class class)
+{
+    bool is_bracketed = opening_of(gap->tokens[0]).length && closing_of(gap->tokens[0]).length;
+
+    if (is_all_wildcards(other) && is_annotated(gap, 0))
+        return COST_LIKELY;
+    if (gap->count > 1)
+        return COST_NEVER;
+    if (class == WORD_TERM && (cue == CUE_STRONG || is_all_wildcards(other)))
+        return COST_LIKELY;
+    if (is_all_wildcards(other) &&
+        (cue == CUE_STRONG || is_bracketed || (cue > CUE_NONE && *gap->rest)))
+        return COST_POSSIBLE;
+    if (cue < CUE_OWNER || !is_whole_phrase(gap) || other->count > 1)
+        return COST_NEVER;
+
+    enum word_class others = word_class_of(other->tokens[0].word);
+
+    if (cue == CUE_STRONG ? others != WORD_TELLING : class == WORD_TERM && others < WORD_TERM)
+        return COST_POSSIBLE;
+    return COST_NEVER;
+}
+
+static int cost_of_word(const struct gap *gap, size_t index, const struct gap *other, enum cue cue)
 {
     struct token token = gap->tokens[index];
     enum word_class class = word_class_of(token.word);
-    bool fills_wildcard = meets_wildcard && gap->count == 1;
-    /* As in "curl (7.88)", and unlike a word that only says what a number is: "slot 7". */
-    bool is_annotated = index + 1 < gap->count && is_wildcard(gap->tokens[index + 1]) &&
-                        opening_of(gap->tokens[index + 1]).length;
-    bool is_cued = !index && (cue == CUE_STRONG || (cue == CUE_WEAK && stands_alone(gap)));
+    bool meets_wildcard = is_all_wildcards(other);
+    bool is_cued = !index && (cue == CUE_STRONG || (cue > CUE_NONE && stands_alone(gap)));
 
-    if (class == WORD_GRAMMAR)
-        return fills_wildcard && cue == CUE_STRONG ? COST_POSSIBLE : COST_NEVER;
+    if (word_is_fixed(token.word, index ? CUE_NONE : cue) || (cue == CUE_VERB && !index))
+        return COST_NEVER;
     /* A word after a number says what was counted, unless it is an aside in brackets. */
     if (index && is_wildcard(gap->tokens[index - 1]))
         return opening_of(token).length ? COST_POSSIBLE : COST_NEVER;
-    if (fills_wildcard || class == WORD_COMPOUND)
+    if (class >= WORD_TERM)
+        return index ? COST_NEVER : cost_of_known_word(gap, other, cue, class);
+    if ((meets_wildcard && gap->count == 1) || class == WORD_COMPOUND)
         return COST_LIKELY;
     /* A plural before such a number is what was counted: "too many lines (90)". */
-    if (is_annotated && class != WORD_TERM &&
-        (meets_wildcard || same(singular_of(token.word), token.word)))
+    if (is_annotated(gap, index) && (meets_wildcard || same(singular_of(token.word), token.word)))
         return COST_LIKELY;
-    if (class == WORD_TERM)
-        return cue == CUE_STRONG && gap->count == 1 ? COST_LIKELY : COST_NEVER;
-    if (is_cued || (cue != CUE_NONE && isupper((unsigned char)*token.word.data)))
+    if (is_cued || (cue > CUE_NONE && isupper((unsigned char)*token.word.data)))
         return COST_LIKELY;
+    /* As in "Jan de Vries". */
+    if (class == WORD_UNKNOWN && is_capitalised(gap->tokens[0]) &&
+        is_capitalised(gap->tokens[gap->count - 1]))
+        return COST_POSSIBLE;
     return class == WORD_UNKNOWN && gap->count == 1 ? COST_POSSIBLE : COST_NEVER;
 }
 
-static int cost_of_side(const struct gap *gap, const struct gap *other, struct token previous)
+static int cost_of_side(const struct gap *gap, const struct gap *other, enum cue cue)
 {
-    if (is_all_wildcards(gap))
-        return 0;
-
-    enum cue cue = word_cue_of(previous.word);
     int cost = 0;
 
-    if (cue == CUE_NONE &&
-        (opening_of(gap->tokens[0]).length || same(closing_of(previous), bytes_of(":"))))
-        cue = CUE_WEAK;
-    for (size_t i = 0; i < gap->count; i++) {
-        int own =
-            is_wildcard(gap->tokens[i]) ? 0 : cost_of_word(gap, i, cue, is_all_wildcards(other));
+    for (size_t i = 0; i < gap->count && cost < COST_NEVER; i++) {
+        int own = is_wildcard(gap->tokens[i]) ? 0 : cost_of_word(gap, i, other, cue);
 
         cost = own > cost ? own : cost;
     }
     return cost;
+}
+
+static enum cue cue_before(const struct walk *walk, const struct gap *gap)
+{
+    enum cue cue = word_cue_of(walk->earlier.word, walk->previous.word);
+    bool is_set_apart =
+        opening_of(gap->tokens[0]).length || same(closing_of(walk->previous), bytes_of(":"));
+
+    return cue <= CUE_NONE && is_set_apart ? CUE_WEAK : cue;
 }
 
 static void write_token(struct buffer *text, struct bytes opening, struct bytes word,
@@ -202,8 +274,8 @@ static void write_token(struct buffer *text, struct bytes opening, struct bytes 
 
 static void cross(struct walk *walk, const struct gap *ours, const struct gap *theirs)
 {
-    int our_cost = cost_of_side(ours, theirs, walk->previous);
-    int their_cost = cost_of_side(theirs, ours, walk->previous);
+    int our_cost = cost_of_side(ours, theirs, cue_before(walk, ours));
+    int their_cost = cost_of_side(theirs, ours, cue_before(walk, theirs));
     size_t kept = our_cost ? 1 : ours->count;
 
     walk->support -= our_cost > their_cost ? our_cost : their_cost;
@@ -237,7 +309,8 @@ static bool cross_gap(struct walk *walk)
 
 static int walk_along(const char *template, const char *shape, struct buffer *wider)
 {
-    struct walk walk = {template, shape, {bytes_of(""), bytes_of("")}, 0, 0, wider};
+    struct token none = {bytes_of(""), bytes_of("")};
+    struct walk walk = {template, shape, none, none, 0, 0, wider};
 
     while (*walk.ours || *walk.theirs) {
         if (!start_alike(walk.ours, walk.theirs, false) && !cross_gap(&walk))
@@ -248,6 +321,7 @@ static int walk_along(const char *template, const char *shape, struct buffer *wi
             struct token shared = next_token(&walk.ours);
 
             write_token(wider, opening_of(shared), shared.word, closing_of(shared));
+            walk.earlier = walk.previous;
             walk.previous = next_token(&walk.theirs);
             walk.support += shared.word.length > 1;
         }

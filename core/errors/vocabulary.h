@@ -1,6 +1,8 @@
 /* What the template miner knows of the words in English logs. It knows nothing of any source. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "core/base/buffer.h"
 
 enum word_class {
@@ -8,16 +10,21 @@ enum word_class {
     WORD_UNKNOWN,    /* may be a name */
     WORD_IDENTIFIER, /* camelCase or snake_case: more often the program's word than a name */
     WORD_TERM,       /* a part of a system, though a user may be called that too */
-    WORD_GRAMMAR,    /* says what happened, so two messages that differ in it are not alike */
+    WORD_TELLING,    /* says what happened, unless it stands where only a name can */
 };
 
 enum word_class word_class_of(struct bytes word);
 
-/* How surely a name follows a word. */
+/* What the last two words lead one to expect. */
 enum cue {
+    CUE_VERB, /* "failed to" */
     CUE_NONE,
-    CUE_WEAK,
-    CUE_STRONG,
+    CUE_WEAK,   /* "on", "server": perhaps a name */
+    CUE_OWNER,  /* "by", "queue": likely a name */
+    CUE_STRONG, /* "user": surely a name */
 };
 
-enum cue word_cue_of(struct bytes word);
+enum cue word_cue_of(struct bytes before, struct bytes word);
+
+/* Whether a word is never a name: "of", "stopped", "ENOENT". */
+bool word_is_fixed(struct bytes word, enum cue cue);

@@ -11,6 +11,8 @@ CREATE TABLE error_groups (
     key        INTEGER NOT NULL UNIQUE, -- a hash of the fingerprint, the stack or the first shape
     grouped_by TEXT NOT NULL,
     family     INTEGER, -- for a template: a hash of what all that may join it have in common
+    sketch     INTEGER, -- a bit for each word of the template
+    joined     INTEGER NOT NULL DEFAULT 0, -- 1 once the template has taken a second shape
     template   TEXT,
     title      TEXT NOT NULL,
     source     TEXT NOT NULL,    -- of its first error
@@ -20,7 +22,8 @@ CREATE TABLE error_groups (
     seen       INTEGER NOT NULL DEFAULT 0,
     kept       INTEGER NOT NULL DEFAULT 0 -- those of `seen` that retention has not removed
 ) STRICT;
-CREATE INDEX error_groups_by_family ON error_groups (family) WHERE family IS NOT NULL;
+CREATE INDEX error_groups_by_family ON error_groups (family, joined, id, sketch)
+WHERE family IS NOT NULL;
 
 -- An id is the error's own time, shifted left by 20 bits, plus the low bits of its serial. So a
 -- window of time is a range of ids, here and in error_search, and no two rows tie in a list.

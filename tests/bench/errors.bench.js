@@ -1,14 +1,15 @@
 // Errors in: the rate of intake, the queries on a full store, and the accuracy of grouping.
 // ROWS sets the store's size. LABELLED names a folder of CSV files with the columns Content and
-// EventId, such as Loghub's *_structured.csv; without it, accuracy is not measured.
+// EventId, such as Loghub's *_structured.csv; without it, a small model-made set is used.
 import { execFile } from "node:child_process";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
-import { jsonLines } from "../support/errors.js";
+import { jsonLines, listErrors } from "../support/errors.js";
 import { build, servers, startSaferoom } from "../support/saferoom.js";
+import { madeLogs } from "./made_logs.js";
 import { cpuMicroseconds, median, percentile, printTable, sum, timed } from "./measure.js";
 
 const ROWS = Number(process.env.ROWS ?? 1_000_000);
@@ -76,6 +77,20 @@ async function fill({ api, pid, data }) {
   ]);
 }
 
+/** The miner's worst case: each message starts a group, and all are compared with one another. */
+async function fillUnlike({ api, pid }) {
+  const count = 20 * BATCH;
+  const word = () => Array.from({ length: 6 }, () => "ghjklmnpqrtuvwxyz"[below(17)]).join("");
+  const unlike = () => ({ message: Array.from({ length: 8 }, word).join(" ") });
+  const body = Buffer.from(jsonLines(Array.from({ length: count }, unlike)));
+  const cpuBefore = cpuMicroseconds(pid);
+  const took = await timed(() => api.ok("POST", "/errors", body));
+  printTable([
+    { "no two alike": "errors a second", figure: (count / took) * 1000 },
+    { "no two alike": "CPU an error, µs", figure: (cpuMicroseconds(pid) - cpuBefore) / count },
+  ]);
+}
+
 async function query({ api, data }) {
   const [from, to] = [end - DAY + 1, end].map((time) => new Date(time).toISOString());
   const { groups } = await api.ok("GET", "/error-groups?limit=1000");
@@ -140,15 +155,19 @@ function groupingAccuracy(labels, groups) {
   return pairs.filter(exact).length / pairs.length;
 }
 
-async function group({ api }, folder) {
+function readLogs(folder) {
+  const names = readdirSync(folder).filter((name) => name.endsWith(".csv"));
+  const linesOf = (name) => readCsv(path.join(folder, name)).filter((line) => line.Content?.trim());
+  return Object.fromEntries(names.map((name) => [name, linesOf(name)]));
+}
+
+async function group({ api }, logs) {
   const rows = [];
-  for (const source of readdirSync(folder).filter((name) => name.endsWith(".csv"))) {
-    const lines = readCsv(path.join(folder, source)).filter((line) => line.Content?.trim());
+  for (const [source, lines] of Object.entries(logs)) {
     const errors = lines.map((line) => ({ message: line.Content, source }));
-    const groups = [];
-    for (const id of (await api.ok("POST", "/errors", errors)).ids) {
-      groups.push((await api.ok("GET", `/errors/${id}`)).group_id);
-    }
+    const { ids } = await api.ok("POST", "/errors", errors);
+    const groupOf = new Map((await listErrors(api, { source })).map((e) => [e.id, e.group_id]));
+    const groups = ids.map((id) => groupOf.get(id));
     const labels = lines.map((line) => line.EventId);
     rows.push({ log: source, lines: lines.length, accuracy: groupingAccuracy(labels, groups) });
   }
@@ -167,8 +186,9 @@ try {
     await query(running);
   }
   console.log();
-  if (process.env.LABELLED) await group(saferoom, process.env.LABELLED);
-  else console.log("To measure grouping accuracy, set LABELLED to a folder of labelled logs.");
+  await group(saferoom, process.env.LABELLED ? readLogs(process.env.LABELLED) : madeLogs());
+  console.log();
+  await fillUnlike(saferoom);
 } finally {
   await saferoom.stop();
 }

@@ -16,6 +16,10 @@ static const char *const shapes[][2] = {
     {"ids 1, 2 and 3 in [red, green, blue]", "ids <*> in [<*>]"},
     {"  \x1b[31mred\x1b[0m\r\n\tline ", "red line"},
     {"java.io.IOException: Broken pipe", "java.io.IOException: Broken pipe"},
+    {"drop Task{1f a.B Slot{2 web}} held=Lease{x=1} tags=[a b] by <none>", "drop Task<*> held=<*> tags=<*> by <*>"},
+    {"got{\"error\":\"disk full\"}", "got{\"error\":<*>}"},
+    {"from com.shop.Cart.pay:12 com.shop.Main.run:7 in org.app/.ui.Home", "from <*> in <*>"},
+    {"slow: node 1 by 5, node 2 by 9, node 3 by 1", "slow: node <*> by <*>"},
 };
 
 static const char *const alike[][2] = {
@@ -31,6 +35,14 @@ static const char *const alike[][2] = {
     {"dropped 1 packet", "dropped 12 packets"},
     {"missing fields: name, email", "missing fields: age, name, zip"},
     {"Anmeldung für anna ist fehlgeschlagen", "Anmeldung für jürgen ist fehlgeschlagen"},
+    {"Wrong key for backup from 10.0.0.1", "Wrong key for amara from 10.0.0.2"},
+    {"Unknown user user from 10.0.0.1", "Unknown user amara from 10.0.0.2"},
+    {"Shell opened for user news on tty1", "Shell opened for user amara on tty2"},
+    {"Installing libssl3 (3.0) now", "Installing patch (2.7) now"},
+    {"Mail went to mx1 [10.0.0.1] at last", "Mail went to unknown [10.0.0.2] at last"},
+    {"Card of Amara Diallo was declined", "Card of Jan de Vries was declined"},
+    {"com.shop.Cart has no default bean", "org.acme.mail.Sender has no default bean"},
+    {"Error loading a.out: bad image", "Error loading solver.rts: bad image"},
 };
 
 static const char *const unlike[][2] = {
@@ -48,6 +60,13 @@ static const char *const unlike[][2] = {
     {"level=error msg=\"disk full\"", "level=error msg=\"bad login\""},
     {"request failed: \"connection refused\"", "request failed: \"no such host\""},
     {"the call threw a TypeError at last", "the call threw a RangeError at last"},
+    {"Failed to stat the upload at /tmp/a", "Failed to chmod the upload at /tmp/a"},
+    {"We could not fsync the journal today", "We could not mmap the journal today"},
+    {"all health checks passed: true", "all health checks passed: false"},
+    {"fan speed: 5", "fan speed cap....5"},
+    {"The copy of the file 7", "The copy of the file failed"},
+    {"The copy of the file 7", "The copy of the file complete"},
+    {"Still waiting for lock on the table", "Still waiting for memory on the table"},
 };
 
 /* Two of one fault, from different builds or hosts, and then another fault. */
@@ -124,6 +143,35 @@ static void a_title_widens_as_names_are_seen(void **state)
     assert_string_equal(group.title, "No mailbox for (<*>), giving up");
 }
 
+static void a_list_that_is_cut_off_keeps_its_shape(void **state)
+{
+    const char *list = "";
+
+    for (int i = 0; i < 300; i++)
+        list = CONCAT(*state, list, " blk_17");
+    for (size_t i = 0; i < strlen(" blk_17"); i++)
+        assert_string_equal(shape_of(*state, CONCAT(*state, "drop ", &"1234567"[i], list)),
+                            "drop <*>");
+}
+
+static void a_flood_of_one_offs_neither_hides_a_template_nor_stops_learning(void **state)
+{
+    int64_t id = group_of(*state, "f", "quota warning user ann", NULL);
+    struct buffer flood = {.ctx = *state};
+
+    assert_int_equal(group_of(*state, "f", "quota warning user bob", NULL), id);
+    for (int i = 0; i < 500; i++) {
+        char word[] = {'z', (char)('g' + i % 20), (char)('g' + i / 20 % 20), (char)('g' + i / 400),
+                       0};
+
+        buffer_add_text(&flood, CONCAT(*state, "{\"source\":\"f\",\"msg\":\"", word, "\"}\n"));
+    }
+    ingest(*state, buffer_text(&flood));
+    assert_int_equal(group_of(*state, "f", "quota warning user cy", NULL), id);
+    id = group_of(*state, "f", "login error user ann", NULL);
+    assert_int_equal(group_of(*state, "f", "login error user bob", NULL), id);
+}
+
 static void stacks_group_by_type_and_own_frames(void **state)
 {
     for (size_t i = 0; i < COUNT(stacks); i++) {
@@ -187,6 +235,8 @@ int main(void)
         cmocka_unit_test(messages_that_differ_in_a_name_share_a_group),
         cmocka_unit_test(messages_that_say_different_things_stay_apart),
         cmocka_unit_test(a_title_widens_as_names_are_seen),
+        cmocka_unit_test(a_list_that_is_cut_off_keeps_its_shape),
+        cmocka_unit_test(a_flood_of_one_offs_neither_hides_a_template_nor_stops_learning),
         cmocka_unit_test(stacks_group_by_type_and_own_frames),
         cmocka_unit_test(the_message_counts_only_when_no_frame_is_the_applications),
         cmocka_unit_test(a_widened_template_still_covers_both_shapes),
