@@ -8,9 +8,18 @@ import { wrapConstructor } from "../runtime/patch.js";
 import { currentUrl, pathOf, resolvePlain, toReal } from "../runtime/resolver.js";
 import { isInTab } from "./files.js";
 
+const PARTS = /** @type {const} */ ([
+  "origin",
+  "protocol",
+  "host",
+  "hostname",
+  "pathname",
+  "search",
+]);
+
 // On the preview site the address is true, and only a navigation would leave the built pages.
 const USE = isInTab
-  ? /\blocation\.(href|pathname|search|origin|assign|replace|reload)\b/g
+  ? new RegExp(`\\blocation\\.(href|assign|replace|reload|${PARTS.join("|")})\\b`, "g")
   : /\blocation\.(href(?=\s*=[^=])|assign|replace)\b/g;
 
 /** @param {string} name */
@@ -59,7 +68,7 @@ export function installLocation() {
   for (const how of /** @type {const} */ (["assign", "replace"])) {
     standIn(how, () => navigate.bind(null, how));
   }
-  for (const part of /** @type {const} */ (["pathname", "search", "origin"])) {
+  for (const part of PARTS) {
     standIn(
       part,
       () => new URL(currentUrl())[part],
