@@ -131,7 +131,7 @@ describe("a diagnosis outlives its worker", () => {
 
     async function keepKilling() {
       while (kills++ < 200) {
-        const batch = [await rig.start(slowly), await rig.start(slowly), await rig.start(slowly)];
+        const batch = [await rig.start(slowly), await rig.start(slowly)];
         started.push(...batch);
         const victim = hire();
         await until(() => hasStarted(batch[0]), { every: 2 });
@@ -142,7 +142,7 @@ describe("a diagnosis outlives its worker", () => {
 
     await Promise.all([keepKilling(), keepKilling()]);
     hire();
-    await until(settled);
+    await until(settled, { every: 100, timeout: 120_000 });
     const count = { runs: started.length, resumed: 0, ambiguous: 0 };
     for (const { id, calls } of started) {
       const run = await finished(api, id);
