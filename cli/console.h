@@ -9,12 +9,21 @@ MUST_USE const struct problem *console_fetch(const void *ctx, struct remote *rem
                                              int64_t since, int64_t wait_ms,
                                              const struct json **logs);
 
-/* All of a reply's entries, or those of one rev if `rev` is not 0. */
+/* The reply's entries of one rev. What run_js printed is of rev 0. */
 const char *console_describe(const void *ctx, const struct json *reply, int64_t rev);
 
-/* Prints the lines after `since`, each as text or as a line of JSON, and moves `since` on. */
+/* How far the console has been printed. */
+struct console_cursor {
+    int64_t since;
+    int64_t rev; /* lines of any other get a heading */
+};
+
+void console_print(const void *ctx, const struct json *logs, struct console_cursor *cursor);
+
+/* Prints the lines after the cursor, each as text or as a line of JSON, and moves it on. */
 MUST_USE const struct problem *console_print_new(const void *ctx, struct remote *remote,
-                                                 int64_t port, bool as_json, int64_t *since);
+                                                 int64_t port, bool as_json,
+                                                 struct console_cursor *cursor);
 
 enum {
     CONSOLE_POLL_MS = 250

@@ -156,7 +156,7 @@ static const struct problem *diagnose(const void *ctx, const struct options *opt
     const struct json *run = NULL;
     struct remote *remote;
 
-    if (subjects != 1 || (options->run && options->question))
+    if (subjects != 1 || !options->from != !options->to || (options->run && options->question))
         return USAGE(ctx, "Give one of an error's id, --group ID, --from TIME --to TIME, or for a "
                           "run that was started, only --run ID.");
     TRY(remote_open(ctx, options, &remote));

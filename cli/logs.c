@@ -8,10 +8,10 @@
 #include "core/preview/reports.h"
 
 static const struct problem *follow(const void *ctx, struct remote *remote, int64_t port,
-                                    bool as_json, int64_t since)
+                                    bool as_json, struct console_cursor cursor)
 {
     for (void *scratch = must(talloc_new(ctx));; talloc_free_children(scratch)) {
-        TRY(console_print_new(scratch, remote, port, as_json, &since));
+        TRY(console_print_new(scratch, remote, port, as_json, &cursor));
         clock_sleep(CONSOLE_POLL_MS);
     }
 }
@@ -30,7 +30,7 @@ static const struct problem *run(const void *ctx, const struct options *options)
         TRY(option_number(ctx, "since", options->since, INT64_MAX, &since));
     TRY(remote_open(ctx, options, &remote));
     if (options->follow)
-        return follow(ctx, remote, port, options->json, since);
+        return follow(ctx, remote, port, options->json, (struct console_cursor){since, 0});
     TRY(console_fetch(ctx, remote, port, since, (int64_t)2 * LOAD_WAIT_MS, &logs));
     if (options->json) {
         print_json(ctx, logs);
@@ -40,7 +40,7 @@ static const struct problem *run(const void *ctx, const struct options *options)
     const char *text = reply_text(logs, "text");
 
     terminal_note(ctx, "%.*s", (int)strcspn(text, "\n"), text);
-    terminal_print(ctx, console_describe(ctx, logs, 0));
+    console_print(ctx, logs, &(struct console_cursor){since, json_get_integer(logs, "rev", 0)});
     return NULL;
 }
 

@@ -34,9 +34,11 @@ static const struct problem *run(const void *ctx, const struct options *options)
     const struct json *link;
     struct remote *remote;
     const char *path;
+    int64_t ttl = 0;
 
     if (options->arguments.count != 1)
         return USAGE(ctx, "Say `saferoom preview FILE`.");
+    TRY(option_number(ctx, "ttl", options->ttl, INT32_MAX, &ttl));
     TRY(remote_open(ctx, options, &remote));
     TRY(read_file(ctx, options->arguments.items[0], &bytes));
     TRY(share_place(ctx, options, options->arguments.items[0], "local-files", &path));
@@ -47,7 +49,7 @@ static const struct problem *run(const void *ctx, const struct options *options)
 
     TRY(remote_call(ctx, remote, CALL("PUT", route, .body = bytes, .progress = &progress), NULL));
     JSON_SET(order, "path", path);
-    TRY(share_link(ctx, remote, options, order, &link));
+    TRY(share_link(ctx, remote, order, ttl, &link));
     if (options->json) {
         print_json(ctx, link);
     } else {

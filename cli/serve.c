@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/console.h"
 #include "cli/serving.h"
 #include "cli/share.h"
 #include "cli/terminal.h"
@@ -73,7 +72,7 @@ static const struct problem *watch(const void *ctx, struct serving *serving)
             problem = serving_round(scratch, serving, &verdict);
         else if (serving->was_shown)
             problem = console_print_new(scratch, serving->remote, serving->port,
-                                        serving->options->json, &serving->since);
+                                        serving->options->json, &serving->printed);
         if (problem && is_lasting(serving, problem))
             return problem;
         tell(ctx, problem, &told);
@@ -113,6 +112,7 @@ static const struct problem *run(const void *ctx, const struct options *options)
     if (options->arguments.count != 1)
         return USAGE(ctx, "Say `saferoom serve DIR`.");
     TRY(option_number(ctx, "port", options->port, LAST_PORT, &serving.port));
+    TRY(option_number(ctx, "ttl", options->ttl, INT32_MAX, &serving.ttl));
     TRY(remote_open(ctx, options, &serving.remote));
     TRY(choose_folder(ctx, options->arguments.items[0], &serving));
     TRY(share_place(ctx, options, serving.folder.path, "local", &serving.dir));

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/console.h"
 #include "cli/share.h"
 #include "cli/terminal.h"
 #include "cli/upload.h"
@@ -39,9 +38,10 @@ static const struct problem *serve(const void *ctx, struct serving *serving, str
     TRY(remote_call(ctx, remote,
                     CALL("PUT", remote_port_path(ctx, remote, serving->port, ""), .json = order),
                     &round->report));
-    TRY(console_fetch(ctx, remote, serving->port, serving->since, 0, &round->logs));
-    serving->since = json_get_integer(round->logs, "next", 0);
-    return share_link(ctx, remote, serving->options, target, &round->link);
+    TRY(console_fetch(ctx, remote, serving->port, serving->printed.since, 0, &round->logs));
+    serving->printed = (struct console_cursor){json_get_integer(round->logs, "next", 0),
+                                               json_get_integer(round->report, "rev", 0)};
+    return share_link(ctx, remote, target, serving->ttl, &round->link);
 }
 
 static void note_upload(const void *ctx, const struct serving *serving, const struct round *round)

@@ -1,8 +1,8 @@
 /* One round of `saferoom serve`: upload the folder, serve it, and report how the page did. */
 #pragma once
 
+#include "cli/console.h"
 #include "cli/folder.h"
-#include "cli/remote.h"
 
 struct serving {
     const struct options *options;
@@ -11,9 +11,10 @@ struct serving {
     const char *dir; /* in the project */
     const char *entry;
     int64_t port;
+    int64_t ttl;
     bool is_served; /* once it is, a round that changes no file does nothing */
     bool was_shown;
-    int64_t since; /* the console has been printed up to here */
+    struct console_cursor printed;
 };
 
 /* If the page was served and did badly, `verdict` is a problem to exit with. */

@@ -29,13 +29,9 @@ const struct problem *share_place(const void *ctx, const struct options *options
     return NULL;
 }
 
-const struct problem *share_link(const void *ctx, struct remote *remote,
-                                 const struct options *options, struct json *order,
-                                 const struct json **link)
+const struct problem *share_link(const void *ctx, struct remote *remote, struct json *order,
+                                 int64_t ttl, const struct json **link)
 {
-    int64_t ttl = 0;
-
-    TRY(option_number(ctx, "ttl", options->ttl, INT32_MAX, &ttl));
     if (ttl)
         JSON_SET(order, "ttl", ttl);
     return remote_call(

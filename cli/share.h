@@ -15,9 +15,10 @@ MUST_USE const struct problem *share_place(const void *ctx, const struct options
                                            const char *local, const char *parent,
                                            const char **place);
 
-/* Mints a link to the {path} or {port} in `order`, which lives for --ttl. */
+/* Mints a link to the {path} or {port} in `order`, which lives for `ttl` seconds unless that is 0.
+ */
 MUST_USE const struct problem *share_link(const void *ctx, struct remote *remote,
-                                          const struct options *options, struct json *order,
+                                          struct json *order, int64_t ttl,
                                           const struct json **link);
 
 /* Starts $BROWSER or xdg-open. If it cannot, that is only noted: the link has been printed. */

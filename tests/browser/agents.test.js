@@ -64,7 +64,7 @@ console.log(score([4, 5]), document.querySelector("h1").textContent);`;
 async function followManual(room) {
   const manual = readFileSync(path.join(top, "docs/mcp.md"), "utf8");
   const block = (language) => new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "s").exec(manual)[1];
-  const env = { PATH: process.env.PATH, SAFEROOM_URL: room.app_origin, SAFEROOM_KEY: room.api_key };
+  const env = { ...process.env, SAFEROOM_URL: room.app_origin, SAFEROOM_KEY: room.api_key };
   const { key } = JSON.parse((await run("sh", ["-c", block("sh")], { env })).stdout);
 
   const options = { cwd: top, env: { ...env, AGENT_KEY: key } };

@@ -216,6 +216,12 @@ describe("saferoom logs and run-js", () => {
       ["one", "two"],
     );
     assert.equal((await person.run(["logs", "--since", `${next}`])).stdout, "log two\n");
+    await person.run(["serve", "site"]);
+    await person.api.report({ rev: 2, entries: [{ level: "log", text: "three" }] });
+    assert.equal(
+      (await person.run(["logs"])).stdout,
+      "-- rev 1\nlog one\nlog two\n-- rev 2\nlog three\n",
+    );
     assertExit(await person.run(["run-js", "1"]), 4, /needs a browser/);
   });
 
