@@ -156,6 +156,7 @@ describe("the web pages", () => {
     await person.open(`/library/${project.name}/files/app/`);
     await person.press("Serve");
     await person.press("Serve and run");
+    await person.find("saferoom-preview[state=ready]");
     await person.frameWith("one", /127\.0\.0\.1/);
     await project.put("app/index.html", "<p>two");
     await person.find("saferoom-preview[state=ready][rev='2']");
@@ -190,10 +191,10 @@ describe("the web pages", () => {
     await audit();
   });
 
-  test("a run is followed live, cancelled and retried, and its citations lead to evidence", async () => {
+  test("a run is followed, cancelled and retried, and citations lead to evidence", async () => {
     const [error] = (await room.api.ok("GET", "/errors?source=sample-gateway&limit=1")).errors;
     const text = `${HOSTILE} ![a](http://example.com/a)`;
-    const { question } = model.script([
+    const { question, calls } = model.script([
       use({ get_error: { id: error.id } }),
       held().reply,
       answer({ summary: text, evidence: [{ text: "It timed out.", ids: [error.id] }] }),
@@ -212,7 +213,7 @@ describe("the web pages", () => {
     await person.sees("Active", "[aria-current]");
     await person.seesOnly(["Running"], "tbody .badge");
     await person.open(cancelled);
-    await until(async () => (await person.texts(".model_request")).length === 2);
+    await until(() => calls.length === 2);
     await person.press("Cancel");
     await person.press("Retry");
     await person.seesOnly([text], ".summary");

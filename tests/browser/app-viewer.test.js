@@ -27,7 +27,8 @@ function callers(at) {
     `<iframe src="${at}/frame"></iframe><script>fetch("${at}/script")</script>`;
   const svg =
     '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30">' +
-    `<image href="${at}/svg-image" width="9" height="9"/><script>fetch("${at}/svg-script")</script>` +
+    `<image href="${at}/svg-image" width="9" height="9"/>` +
+    `<script>fetch("${at}/svg-script")</script>` +
     `<foreignObject><link xmlns="http://www.w3.org/1999/xhtml" rel="preconnect" href="${at}"/>` +
     "</foreignObject></svg>";
   return { html, svg, markdown: `# Hello\n\n![a](${at}/picture) [follow](${at}/link)\n\n${html}` };
@@ -61,7 +62,7 @@ for (const [index, name] of browsers.entries()) {
       await person.sees("Library", "h1");
       assert.equal(await page.evaluate(() => document.cookie), "");
 
-      await person.press("Sign out");
+      await Promise.all([page.waitForNavigation(), person.press("Sign out")]);
       await person.find("[name=key]");
       await person.open(link);
       await person.press("Sign in");

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
+import { deploySaferoom } from "../support/deploy.js";
 import { send } from "../support/http.js";
 import { run } from "../support/programs.js";
 import { program } from "../support/saferoom.js";
@@ -26,7 +27,7 @@ underEachServer("signing in", { settings: { trusted_origins: TRUSTED } }, (room)
     return reply.headers["set-cookie"][0].split(";")[0];
   }
 
-  test("a key gives a cookie of its own, which is named for the port and never stored", async () => {
+  test("a key gives a cookie of its own, named for the port and never stored", async () => {
     const reply = await post({ key: room.api_key });
     const [, port, secret] =
       /^saferoom-(\d+)=([0-9a-f]{48}); Path=\/; Max-Age=604800; HttpOnly; SameSite=Strict$/.exec(
@@ -56,7 +57,7 @@ underEachServer("signing in", { settings: { trusted_origins: TRUSTED } }, (room)
     assertProblem(await post({ code }), 401, "invalid_login_link", /saferoom login-link/);
   });
 
-  test("login-link makes a link with the rights asked for, which its key's revocation ends", async () => {
+  test("login-link gives the rights asked for, until its key is revoked", async () => {
     const { url, key_id } = JSON.parse((await loginLink("--project", "mine-*", "--json")).stdout);
     const cookie = await signIn({ code: codeOf(url) });
     const get = (route) => call("GET", route, undefined, { cookie });
@@ -161,4 +162,21 @@ underEachServer("signing in", { settings: { trusted_origins: TRUSTED } }, (room)
       assert.equal((await send("GET", room.preview_origin + page)).status, 404);
     }
   });
+});
+
+test("production starts empty, and over https no other host can set the cookie", async (t) => {
+  const { api, app_origin, stop } = await deploySaferoom({ server: "lighttpd", secure: true });
+  t.after(stop);
+  const reply = await api.as().call("POST", "/session", { key: api.key }, { origin: app_origin });
+  const [line] = reply.headers["set-cookie"];
+  assert.match(
+    line,
+    /^__Host-saferoom-\d+=\w+; Path=\/; Max-Age=\d+; HttpOnly; SameSite=\w+; Secure$/,
+  );
+
+  const cookie = line.split(";")[0];
+  const get = (route, sent = cookie) => api.as().call("GET", route, undefined, { cookie: sent });
+  assert.deepEqual((await get("/projects")).json.projects, []);
+  assert.deepEqual((await get("/errors")).json.errors, []);
+  assertProblem(await get("/projects", cookie.replace("__Host-", "")), 401, "missing_key");
 });

@@ -65,7 +65,7 @@ underEachServer("the viewer", {}, (room) => {
     assert.equal(halves.map((half) => half.replace("1 ", "")).join(""), "€".repeat(100_000));
   });
 
-  test("JSON is indented with its values as written, or shown as source with the cause", async () => {
+  test("JSON keeps its values as written, or is shown as source with the cause", async () => {
     const value = { a: [1, { b: 'x",]\\' }, [], {}], c: null, d: [[true]] };
     const text = (reply) =>
       linesOf(reply)
@@ -132,7 +132,7 @@ underEachServer("the viewer", {}, (room) => {
     ]);
   });
 
-  test("Markdown is rendered with no raw HTML, no link and only the project's pictures", async () => {
+  test("Markdown has no raw HTML, no link and only the project's pictures", async () => {
     const text =
       "# Title\n\n<div onclick=x>\n\n*a* <i>b</i> [c](javascript:d) <http://e.example>\n\n" +
       "| f |\n|---|\n| [g](h) ![far](//i.example/j.png) |\n\n![near](../k%20l.png)\n";
@@ -160,7 +160,7 @@ underEachServer("the viewer", {}, (room) => {
     assert.equal(bodyOf(await view("a.md", "*fine*")), "<p><em>fine</em></p>\n");
   });
 
-  test("an SVG is only ever an image, media keep their type, and the rest are downloads", async () => {
+  test("an SVG is only ever an image, media keep their type, and others download", async () => {
     const drawing = "<svg><script>alert(1)</script></svg>";
     assert.equal(
       bodyOf(await view("a.svg", drawing)),
@@ -201,7 +201,7 @@ underEachServer("the viewer", {}, (room) => {
     assertProblem(await as(undefined), 401, "missing_key");
   });
 
-  test("a folder lists its subfolders and then its files, or those that a search finds", async () => {
+  test("a folder lists its subfolders and then its files, or what a search finds", async () => {
     const { name, route } = new Project(room.api);
     const paths = ["é/a.txt", "é/z/1.txt", "é/z/deep/A2.txt", "é/z.txt", "é/b/%.txt", "éa.txt"];
     await room.api.write(name, Object.fromEntries(paths.map((path) => [path, "12"])));

@@ -77,20 +77,20 @@ export class Person {
     });
   }
 
-  /** Clicks the button or link with this label, in the dialog if one is open. */
+  /**
+   * Clicks the button or link with this label, in the dialog if one is open. It is found and
+   * clicked in one step, as a live list may be drawn again at any moment.
+   */
   async press(label) {
-    const lookFor = (wanted) =>
-      [...(document.querySelector("dialog[open]") ?? document).querySelectorAll("a, button")].find(
-        (each) =>
-          !each.ariaDisabled &&
-          !each.closest("[aria-busy]") &&
-          [each.textContent, each.ariaLabel].includes(wanted),
-      );
-    const click = async () => {
-      await (await this.page.evaluateHandle(lookFor, label)).asElement().click();
-      return true;
+    const click = (wanted) => {
+      const within = document.querySelector("dialog[open]") ?? document;
+      const control = [...within.querySelectorAll("a, button")]
+        .filter((each) => each.checkVisibility() && !each.closest("[aria-busy], [aria-disabled]"))
+        .find((each) => [each.textContent, each.ariaLabel].includes(wanted));
+      control?.click();
+      return Boolean(control);
     };
-    await until(click, { what: `a control called "${label}"` });
+    await until(() => this.page.evaluate(click, label), { what: `a control called "${label}"` });
   }
 
   async type(selector, text) {

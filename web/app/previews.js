@@ -32,7 +32,7 @@ export async function askToServe(project, dir, entry = "") {
   ask(
     {
       title: "Serve a folder",
-      text: "Its pages run in the sandbox, with the folder's other files, and reload as those change.",
+      text: "Its pages run in the sandbox, with its other files, and reload as those change.",
       fields: [
         field("Folder", { name: "dir", value: dir, placeholder: "The project's root" }),
         field("First page", { name: "entry", value: entry, placeholder: "index.html" }),
@@ -80,6 +80,8 @@ async function livePreview(project, signal) {
   }
 
   preview.setAttribute("project", project);
+  // The pages' policy lets nothing run in their own tab.
+  preview.setAttribute("no-fallback", "");
   preview.addEventListener("saferoom-token-expiring", renewToken);
   await giveToken();
   return preview;

@@ -81,7 +81,7 @@ export class Runner {
     const earlier = this.#linkId;
     if (this.#signal.aborted) return this.#revoke(id);
     this.#linkId = id;
-    // The frame holds the relay, which is on the preview site and puts the file in an opaque origin.
+    // The frame holds the relay, which is on the preview site and gives the file an opaque origin.
     const frame = h("iframe", {
       sandbox: "allow-scripts allow-same-origin",
       referrerpolicy: "no-referrer",
