@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cli/terminal.h"
+#include "core/base/escape.h"
 #include "core/base/memory.h"
-#include "core/base64.h"
 
 /* Small files travel in the batch, which costs one sync for them all. The others go one by one. */
 enum {

@@ -31,10 +31,8 @@ const struct problem *screenshots_get(struct request *req, struct response *res)
 const struct problem *unattended_page_get(struct request *req, struct response *res)
 {
     (void)req;
-    res->headers = (struct buffer){.ctx = res->scope};
-    response_header(res, "Content-Security-Policy",
-                    "default-src 'none'; script-src 'self'; connect-src 'self'; "
-                    "frame-src http: https:; frame-ancestors 'none'");
+    api_replace_policy(res, "default-src 'none'; script-src 'self'; connect-src 'self'; "
+                            "frame-src http: https:; frame-ancestors 'none'");
     return respond_bytes(res, 200, "text/html; charset=utf-8",
                          bytes_of("<!doctype html><title>Saferoom</title>"));
 }

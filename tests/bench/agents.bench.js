@@ -133,6 +133,7 @@ async function commands(room, { count, size, fileSize, errors, side }) {
     };
   const line = (index) => JSON.stringify({ message: `order ${index} failed`, source: "shop" });
   person.save({ errors: range(errors).map(line).join("\n") });
+  const [from, to] = [0, 1].map((hours) => new Date(Date.now() + hours * 3.6e6).toISOString());
   const figures = await timeEach({
     "saferoom serve, all new": [() => person.save(app(count, size, "a/")), run("serve", "a")],
     "saferoom serve, no change": run("serve", "a"),
@@ -141,10 +142,7 @@ async function commands(room, { count, size, fileSize, errors, side }) {
     "saferoom run-js": run("run-js", "console.log(1)"),
     "saferoom screenshot": run("screenshot", "a.png", `--width=${side}`, `--height=${side}`),
     "saferoom errors send": run("errors", "send", "errors"),
-    "saferoom diagnose --wait": async () => {
-      const { last_id } = await person.json(["errors", "send"], { input: line(0) });
-      await run("diagnose", last_id, "--wait")();
-    },
+    "saferoom diagnose --wait": run("diagnose", "--wait", `--from=${from}`, `--to=${to}`),
   });
   await room.api.ok("DELETE", `/projects/${person.env.SAFEROOM_PROJECT}`);
   rmSync(folder, { recursive: true });

@@ -2,8 +2,8 @@
 
 #include <stdarg.h>
 
+#include "core/base/escape.h"
 #include "core/base/memory.h"
-#include "core/base64.h"
 #include "handlers/api/mcp/arguments.h"
 
 static const struct tool *const tools[] = {
