@@ -37,7 +37,7 @@ inEachBrowser("a preview's connection", {}, (rig) => {
     assert.deepEqual(await embedder.fired(EXPIRING), [{ expires_at: first.expires_at }]);
   });
 
-  test("a token that ends takes the preview down, until there is a new one", async (t) => {
+  rig.slowTest("chromium", "an ended token takes it down, until there is another", async (t) => {
     const project = rig.project();
     const { id, token } = await project.token();
     await project.serve(app("one"));
@@ -55,7 +55,7 @@ inEachBrowser("a preview's connection", {}, (rig) => {
     await pane.reaches("ready", 2);
   });
 
-  test("the link is renewed while shown, and replaced if it has gone", async (t) => {
+  rig.slowTest("firefox", "the link is renewed, and replaced if it has gone", async (t) => {
     const { project, embedder, pane } = await rig.show(t, LAZY);
     const [link] = await linksOf(project);
     const [url] = await pane.frames();
@@ -71,7 +71,7 @@ inEachBrowser("a preview's connection", {}, (rig) => {
     assert.equal(await pane.inApp(FETCH_LATE), "still here");
   });
 
-  test("a link that can be renewed no further is replaced before it ends", async (t) => {
+  rig.slowTest("chromium", "a link at its longest life is replaced in time", async (t) => {
     const site = await startSite({ server: "lighttpd", settings: { "links.max_ttl": "300 s" } });
     const { embedder, pane } = await new Rig(site, rig.browser).show(t, LAZY);
     t.after(site.stop);
@@ -98,7 +98,7 @@ inEachBrowser("a preview's connection", {}, (rig) => {
     assert.equal(await pane.text(".banner"), "");
   });
 
-  test("on waking, a call that will never be answered is made again", async (t) => {
+  rig.slowTest("firefox", "on waking, an unanswered call is made again", async (t) => {
     const proxy = await startProxy(t, rig.saferoom);
     const { project, embedder, pane } = await rig.show(t, app("one"), {}, { api: proxy.origin });
     await new Promise((swallowed) => {
@@ -111,7 +111,7 @@ inEachBrowser("a preview's connection", {}, (rig) => {
     await pane.reaches("ready", rev);
   });
 
-  test("the last of many revs is shown, though the API is busy at first", async (t) => {
+  rig.slowTest("firefox", "the last of many revs is shown, though the API is busy", async (t) => {
     const proxy = await startProxy(t, rig.saferoom);
     const { project, pane } = await rig.show(t, app("one"), {}, { api: proxy.origin });
     let refusals = 0;
@@ -125,7 +125,7 @@ inEachBrowser("a preview's connection", {}, (rig) => {
     assert.ok(refusals > 3);
   });
 
-  test("more elements than a browser has connections all keep up", async (t) => {
+  rig.slowTest("chromium", "more elements than connections all keep up", async (t) => {
     const proxy = await startProxy(t, rig.saferoom);
     let held = 0;
     let mostHeld = 0;

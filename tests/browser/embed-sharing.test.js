@@ -40,7 +40,7 @@ inEachBrowser("previews on every device", {}, (rig) => {
     assert.deepEqual([...new Set(await embedder.takeFaults())], ["frame-src"]);
   });
 
-  test("when the preview site is down it falls back, and Reload returns to it", async (t) => {
+  rig.slowTest("chromium", "with the site down it falls back, until Reload", async (t) => {
     const proxy = await startProxy(t, rig.saferoom);
     const down = await listen((request) => request.socket.destroy());
     t.after(down.close);
@@ -61,8 +61,9 @@ inEachBrowser("previews on every device", {}, (rig) => {
     assert.equal((await project.call("POST", "/run-js", { code: "1" })).status, "ok");
   });
 
-  test("two hosts do not double the log, and a guest follows ports and stops", async (t) => {
-    const { project, embedder, pane } = await rig.show(t, app("one"));
+  rig.slowTest("firefox", "two hosts count as one, and a guest follows along", async (t) => {
+    const proxy = await startProxy(t, rig.saferoom);
+    const { project, embedder, pane } = await rig.show(t, app("one"), {}, { api: proxy.origin });
     const second = await embedder.mount(project, { delivery: "sync" });
     const { token } = await project.token("guest");
     const guest = await embedder.mount(project, { token, delivery: "sync" });
@@ -77,10 +78,12 @@ inEachBrowser("previews on every device", {}, (rig) => {
     const heard = (await project.logs()).map(({ text, count }) => `${text} ${count}`);
     assert.deepEqual(heard.sort(), ["first 1", "once 1", "second 1"]);
 
+    assert.equal((await project.call("POST", "/run-js", { code: "1" })).status, "ok");
     await project.serve(app("other"), 8080);
     await project.call("DELETE", "/ports/5173");
     await guest.shows(".state", ["stopped", "rev 1"]);
     assert.equal(await guest.inApp(HEADING), "other");
+    assert.equal(proxy.calls.filter((call) => call.endsWith("/result")).length, 1);
   });
 
   test("a shared link is pinned to its rev, outlives the token, and can be revoked", async (t) => {
@@ -107,7 +110,7 @@ inEachBrowser("previews on every device", {}, (rig) => {
     assert.equal((await fetchShared()).text, "1");
 
     await pane.press("Revoke");
-    await pane.shows(".link", []);
+    await pane.shows(".share:not(:has(.link)) strong", ["Share rev 2"]);
     assert.equal((await fetchShared()).status, 403);
   });
 

@@ -48,8 +48,9 @@ inEachBrowser("sync delivery", {}, (rig) => {
     // One file is spoiled on disk, and that one alone is fetched again.
     const spoil = async (name, hash) => {
       const cache = await caches.open((await caches.keys()).find((key) => key.endsWith(name)));
-      const key = (await cache.keys()).find(({ url }) => url.includes(hash));
-      await cache.put(key, new Response("bad"));
+      const keys = await cache.keys();
+      if (keys.length < 4) return false;
+      await cache.put(keys.find(({ url }) => url.includes(hash)), new Response("bad"));
       return true;
     };
     await until(() => embedder.page.evaluate(spoil, project.name, sha256("new")));
@@ -107,7 +108,7 @@ inEachBrowser("sync delivery", {}, (rig) => {
     await pane.reaches("ready", 5);
   });
 
-  test("a manifest that was tampered with is refused before anything is fetched", async (t) => {
+  rig.slowTest("firefox", "a tampered manifest is refused before any fetch", async (t) => {
     const { project, pane, asked, tamper } = await show(t);
     const first = (change) => (manifest) => Object.assign(manifest.files[0], change);
     const cases = [
@@ -154,16 +155,16 @@ inEachBrowser("sync delivery", {}, (rig) => {
       filler,
     );
     await pane.reaches("ready", await project.write({ "a.txt": "new" }));
-    const names = await until(async () => {
-      const all = await embedder.page.evaluate(() => caches.keys());
-      return all.length === 9 && all;
+    const survey = async (project) => {
+      const names = await caches.keys();
+      const own = await caches.open(names.find((name) => name.endsWith(project)));
+      return { names, kept: (await own.keys()).map(({ url }) => url) };
+    };
+    await until(async () => {
+      const { names, kept } = await embedder.page.evaluate(survey, project.name);
+      assert.deepEqual([names.length, names.includes("the embedder's")], [9, true]);
+      assert.equal(kept.filter((url) => url.endsWith(`/${filler}`)).length, 15);
+      return kept.some((url) => url.includes(sha256("same")));
     });
-    assert.ok(names.includes("the embedder's"));
-    const kept = await embedder.page.evaluate(
-      async (name) => (await (await caches.open(name)).keys()).map(({ url }) => url),
-      names.find((name) => name.endsWith(project.name)),
-    );
-    assert.equal(kept.filter((url) => url.endsWith(`/${filler}`)).length, 15);
-    assert.ok(kept.some((url) => url.includes(sha256("same"))));
   });
 });

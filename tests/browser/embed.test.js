@@ -162,7 +162,7 @@ inEachBrowser("<saferoom-preview>", {}, (rig) => {
     await until(async () => (await project.serve(app("three"))).state === "no_viewer");
   });
 
-  test("a guest watches, and reports nothing", async (t) => {
+  rig.slowTest("firefox", "a guest watches, and reports nothing", async (t) => {
     const proxy = await startProxy(t, rig.saferoom);
     const project = rig.project();
     await project.serve(app("one", "broken()"));
@@ -192,7 +192,7 @@ inEachBrowser("<saferoom-preview>", {}, (rig) => {
     assert.deepEqual(await pane.states(), ["loading", "ready"]);
   });
 
-  test("a page that keeps leaving is stopped, and the agent is told", async (t) => {
+  rig.slowTest("chromium", "a page that keeps leaving is reported as stopped", async (t) => {
     const { project, pane } = await rig.show(t, app("one"));
     await project.write(app("two", `location = "${rig.saferoom.app_origin}/away"`));
     await pane.reaches("stopped", 2);
@@ -201,7 +201,7 @@ inEachBrowser("<saferoom-preview>", {}, (rig) => {
     await pane.reaches("ready", await project.write(app("three")));
   });
 
-  test("a change that is over a limit leaves the old rev up, and says so", async (t) => {
+  rig.slowTest("firefox", "a change over a limit leaves the old rev, and says so", async (t) => {
     const { project, pane } = await rig.show(t, app("one"));
     await project.write({ "big.bin": Buffer.alloc(3 << 20) });
     await until(async () => /not shown.*big\.bin/.test(await pane.text(".banner")));
@@ -232,7 +232,7 @@ inEachBrowser("<saferoom-preview>", {}, (rig) => {
     assert.equal((await embedder.page.evaluate(() => window.warnings)).length, 1);
   });
 
-  test("wrong attributes are named, and putting them right starts it", async (t) => {
+  rig.slowTest("chromium", "wrong attributes are named until they are put right", async (t) => {
     const { project, pane } = await rig.show(t, app("one"));
     const cases = [
       ["port", "http", " 5173 ", /port attribute is "http"/],

@@ -36,27 +36,31 @@ export const app = (heading, script = "") => ({
 export const HEADING = 'document.querySelector("h1").textContent';
 
 /**
- * Declares `suite` once for each browser. They run side by side, against one site. It is given a
- * Rig, which is ready by the time its tests run. `rig.slowTest(home, title, body)` declares a test
- * that runs only in the browser `home`, unless SAFEROOM_ALL is set.
+ * Declares `suite` for each browser, side by side, with a Rig that is ready when its tests run.
+ * With `eachServer`, the web servers take turns, and under SAFEROOM_ALL every pair runs.
+ * `rig.slowTest(home, title, body)` runs in the browser `home` alone, unless SAFEROOM_ALL is set.
  */
-export function inEachBrowser(title, siteOptions, suite) {
-  describe(title, { concurrency: true }, () => {
-    let site;
-    before(async () => (site = await startSite(siteOptions)));
-    after(() => site.stop());
-    for (const name of browsers) {
-      describe(name, { concurrency: 1 }, () => {
-        const rig = new Rig();
-        before(async () => Object.assign(rig, { site, browser: await launchBrowser(name) }));
-        after(() => rig.browser.close());
-        const declares = (home) => process.env.SAFEROOM_ALL || browsers.length < 2 || home === name;
-        rig.name = name;
-        rig.slowTest = (home, ...rest) => declares(home) && test(...rest);
-        suite(rig);
-      });
-    }
-  });
+export function inEachBrowser(title, { eachServer }, suite) {
+  const all = Boolean(process.env.SAFEROOM_ALL);
+  const rounds = eachServer && all ? servers.length : 1;
+  for (let round = 0; round < rounds; round++) {
+    describe(title, { concurrency: true }, () => {
+      for (const [index, name] of browsers.entries()) {
+        const server = servers.at(eachServer ? (index + round) % servers.length : -1);
+        const runsHere = (home) => all || !browsers.includes(home) || home === name;
+        const slowTest = (home, ...rest) => runsHere(home) && test(...rest);
+        const rig = Object.assign(new Rig(), { name, slowTest });
+        describe(`${name}, ${server}`, { concurrency: 1 }, () => {
+          before(async () => {
+            rig.site = await startSite({ server });
+            rig.browser = await launchBrowser(name);
+          });
+          after(() => Promise.all([rig.browser?.close(), rig.site?.stop()]));
+          suite(rig);
+        });
+      }
+    });
+  }
 }
 
 /** A `site` and a `browser`. */
@@ -274,7 +278,8 @@ class Pane {
       (element, selector) =>
         [...element.shadowRoot.querySelectorAll(selector)]
           .filter((match) => match.checkVisibility())
-          .map((match) => match.innerText.replace(/\s+/g, " ").trim()),
+          .map((match) => (match.role === "tab" ? match.textContent : match.innerText))
+          .map((text) => text.replace(/\s+/g, " ").trim()),
       selector,
     );
   }

@@ -6,7 +6,7 @@ import { tipOf } from "./notices.js";
 import { processEnded } from "./recovery.js";
 import { Reporter } from "./reporter.js";
 import { Sandbox } from "./sandbox.js";
-import { after, backOff, painted, sleep, within } from "./time.js";
+import { after, backOff, painted, sleep, throttled, within } from "./time.js";
 
 const CONSOLE_LINES = 500;
 // A page that is still loading by now is shown as far as it has got.
@@ -14,6 +14,7 @@ const SHOW_UNLOADED_MS = 2000;
 // A page that has not arrived by now is asked for again, and given twice as long.
 const FIRST_PATIENCE_MS = 15_000;
 const TRIAL_LOAD_MS = 10_000;
+const REDRAW_LOG_MS = 50;
 const RETRY_MS = 5000;
 const FELL_BACK = "the isolated preview host did not answer; running the preview in this tab";
 
@@ -27,6 +28,7 @@ const FELL_BACK = "the isolated preview host did not answer; running the preview
  * @property {AbortController} life
  * @property {Sandbox} [sandbox]
  * @property {import("./venue.js").Ticket} [ticket]
+ * @property {import("../protocol.js").Place} [place]
  * @property {() => void} [onLoaded]
  *
  * What the previews of one element share.
@@ -57,6 +59,7 @@ export class Preview {
 
   #around;
   #reporter;
+  #logChanged;
   #address;
   /** @type {Load | undefined} */
   #shown;
@@ -73,6 +76,7 @@ export class Preview {
     this.port = port;
     this.#around = around;
     this.#address = `${around.api.root}/ports/${port}`;
+    this.#logChanged = throttled(REDRAW_LOG_MS, around.changed);
     this.#reporter = new Reporter(port, around);
   }
 
@@ -126,7 +130,6 @@ export class Preview {
   /** @param {boolean} caught */
   resume(caught) {
     if (!this.#suspended) return;
-    this.#suspended = false;
     const load = this.#start();
     if (!load || !caught) return;
     const text = "Restarted: a script in the same browser process stopped answering.";
@@ -147,7 +150,7 @@ export class Preview {
 
   /** @param {number} ms */
   async tryAlone(ms) {
-    const load = this.#suspended && this.#start();
+    const load = this.#suspended && this.#start({ onTrial: true });
     if (!load) return true;
     const loading = within(load.life.signal);
     load.onLoaded = () => loading.abort();
@@ -186,15 +189,16 @@ export class Preview {
   }
 
   /** Begins to load the served rev, behind the page that is shown. */
-  #start() {
+  #start({ onTrial = false } = {}) {
     if (!this.served || this.#around.signal.aborted) return undefined;
+    this.#suspended = onTrial;
     if (this.#latest !== this.#shown) this.#latest?.life.abort();
     /** @type {Load} */
     const load = { rev: this.served.rev, life: within(this.#around.signal) };
     this.#latest = load;
     this.log = new Log(CONSOLE_LINES);
     this.state = "loading";
-    this.reason = this.#shown ? undefined : { kind: this.#suspended ? "recovering" : "loading" };
+    this.reason = this.#shown ? undefined : { kind: onTrial ? "recovering" : "loading" };
     this.#around.changed();
     this.#open(load, this.served).catch((error) => {
       this.#fail(load, { kind: "failed", detail: asApiError(error).message });
@@ -273,8 +277,9 @@ export class Preview {
    */
   #hear(load, message) {
     if (message.type === "entries") this.#record(load, message.entries);
-    if (message.type === "place" && load === this.#shown) {
-      this.#around.places.set(this.#address, message.place);
+    if (message.type === "place") {
+      load.place = message.place;
+      this.#keepPlace();
     }
     if (load !== this.#latest) return;
     if (message.type === "loaded") this.#loaded(load, message.ms);
@@ -294,7 +299,7 @@ export class Preview {
     this.#report()?.entries(load.rev, entries);
     if (load !== this.#latest) return;
     this.log.add(entries);
-    this.#around.changed();
+    this.#logChanged();
   }
 
   /**
@@ -312,6 +317,10 @@ export class Preview {
     this.#show(load);
   }
 
+  #keepPlace() {
+    if (this.#shown?.place) this.#around.places.set(this.#address, this.#shown.place);
+  }
+
   /** @param {Load} load */
   #show(load) {
     const old = this.#shown;
@@ -319,6 +328,7 @@ export class Preview {
     this.#shown = load;
     this.rev = load.rev;
     this.reason = undefined;
+    this.#keepPlace();
     if (old !== load) old?.life.abort();
     this.#around.changed();
     if (hadFocus) this.frame?.focus();

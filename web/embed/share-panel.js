@@ -45,7 +45,7 @@ export class SharePanel {
   #problem = element("p", { class: "problem", role: "alert" });
   root = element(
     "div",
-    { class: "share", role: "dialog", "aria-label": "Share", hidden: "" },
+    { class: "share", role: "dialog", "aria-label": "Share", tabindex: "-1", hidden: "" },
     this.#title,
     element("p", {}, "Anyone with a link can run this rev, until it expires or you revoke it."),
     element("div", { class: "row" }, this.#lifetime, this.#create),
@@ -68,6 +68,8 @@ export class SharePanel {
     this.#lifetime.value = String(LIFETIMES["1 hour"]);
     this.button.addEventListener("click", () => this.#setOpen(this.root.hidden));
     for (const target of [this.button, this.root]) {
+      // Focus reaches its next holder only after this event.
+      target.addEventListener("focusout", () => setTimeout(() => this.#closeIfLeft()));
       target.addEventListener("keydown", (event) => {
         if (/** @type {KeyboardEvent} */ (event).key !== "Escape") return;
         this.#setOpen(false);
@@ -99,6 +101,11 @@ export class SharePanel {
       const row = this.#rows.get(share) ?? this.#addRow(share, index);
       setText(row.children[1], describeShare(share));
     });
+  }
+
+  #closeIfLeft() {
+    const { activeElement } = /** @type {ShadowRoot} */ (this.root.getRootNode());
+    if (activeElement !== this.button && !this.root.contains(activeElement)) this.#setOpen(false);
   }
 
   /** @param {boolean} open */

@@ -34,9 +34,10 @@ export class Tabs {
     }
     previews.forEach((preview, index) => {
       const tab = this.#tabs.get(preview.port) ?? this.#add(preview.port, index);
-      const [, label, , state] = tab.childNodes;
+      const [, , entry, , state] = tab.childNodes;
       const failing = preview.state === "ready" && preview.log.errors > 0;
-      setText(label, `sandbox:${preview.port}${preview.entry && "/"}${preview.entry}`);
+      setText(entry, preview.entry && `/${preview.entry}`);
+      setAttribute(tab, "title", `sandbox:${preview.port}${entry.textContent}`);
       setText(state, stateLabel(preview));
       setAttribute(tab, "data-state", failing ? "failing" : preview.state);
       setAttribute(tab, "aria-selected", preview === selected);
@@ -54,7 +55,8 @@ export class Tabs {
       "button",
       { role: "tab", part: "tab", "aria-controls": "stage" },
       element("span", { class: "dot" }),
-      element("span", { class: "label" }),
+      `sandbox:${port}`,
+      element("span", { class: "entry" }),
       " ",
       element("span", { class: "state" }),
     );

@@ -59,6 +59,22 @@ export function after(ms, signal, action) {
 }
 
 /**
+ * Gives a function that has `action` called `ms` later, once for all the calls in that time.
+ * @param {number} ms
+ * @param {() => void} action
+ */
+export function throttled(ms, action) {
+  let due = false;
+  return async () => {
+    if (due) return;
+    due = true;
+    await sleep(ms);
+    due = false;
+    action();
+  };
+}
+
+/**
  * A controller that `parent` also aborts. Abort it when done, which lets go of `parent`.
  * @param {AbortSignal} parent
  */
