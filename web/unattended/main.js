@@ -43,3 +43,5 @@ async function settle(rev) {
 }
 
 Object.assign(globalThis, { unattended: { open, settle } });
+
+export {};
