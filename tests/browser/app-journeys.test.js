@@ -150,7 +150,7 @@ describe("the web pages", () => {
     assert.equal((await project.call("GET", "")).status, 404);
   });
 
-  test("a folder is served and follows edits, and a link is revoked", async () => {
+  test("a served folder follows edits, and links are revoked and shared", async () => {
     const project = new Project(room.api);
     const link = await project.link("app/index.html", "<p>one");
     await person.open(`/library/${project.name}/files/app/`);
@@ -162,6 +162,18 @@ describe("the web pages", () => {
     await person.find("saferoom-preview[state=ready][rev='2']");
     await person.press("Revoke the link to app/index.html, version 1");
     await until(async () => (await send("GET", link.url)).status !== 200);
+
+    await page.$eval("saferoom-preview >>> [part=share]", (share) => share.click());
+    await page.$eval("saferoom-preview >>> .share .primary", (create) => create.click());
+    const isShared = ({ expires_at }) => Date.parse(expires_at) > Date.now() + 1_800_000;
+    const shared = await until(async () =>
+      (await project.ok("GET", "/links")).links.find(isShared),
+    );
+    await person.press("Files");
+    await person.sees("app", ROWS);
+    await person.press("Previews");
+    await person.find("saferoom-preview[state=ready]");
+    assert.equal((await send("GET", shared.url)).status, 200);
     await person.press("Stop port 5173");
     await person.sees("Nothing is served", ".files");
   });

@@ -8,8 +8,8 @@ import { exampleBadge, pathCrumbs, projectTabs } from "./projects.js";
 import { libraryUrl, navigate, previewsUrl, refresh } from "./router.js";
 import { button, field, heading, notice, section, segments, toast } from "./widgets.js";
 
-// Short, because a token outlasts the session if its tab dies before revoking it.
-const TOKEN_SECONDS = 600;
+// A link that is shared from the element ends with the token, so that must last as long.
+const TOKEN_SECONDS = 86_400;
 const TOKEN_RETRY_MS = 5000;
 const FOLLOW_MS = 3000;
 
@@ -64,14 +64,7 @@ async function livePreview(project, signal) {
   const route = `/projects/${project}/viewer-tokens`;
 
   async function giveToken() {
-    const { id, token } = await send("POST", route, { role: "host", ttl: TOKEN_SECONDS });
-    const revoke = () => send("DELETE", `${route}/${id}`).catch(() => {});
-    if (signal.aborted) return revoke();
-    // Once the element has gone, and said its goodbye with this token.
-    signal.addEventListener("abort", () => {
-      preview.remove();
-      setTimeout(revoke, 1000);
-    });
+    const { token } = await send("POST", route, { role: "host", ttl: TOKEN_SECONDS });
     preview.setAttribute("token", token);
   }
 
