@@ -7,7 +7,7 @@
 
 /* The result comes as soon as the page loads, and asking again would cost a model a whole turn. */
 enum {
-    SERVE_WAIT_MS = 10000
+    SERVE_WAIT_MS = 20000
 };
 
 /* Sets `dir` and `entry` from the path of a page in the project. */
