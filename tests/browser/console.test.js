@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { describe, test } from "node:test";
 
-import { pageWith, placeOf, showIn, textsOf } from "../support/apps.js";
+import { pageWith, placeOf, showIn, textsOf, waysIn } from "../support/apps.js";
 import { inEachBrowser } from "../support/rig.js";
 
 /** Code, and the line that it logs. */
@@ -48,37 +48,88 @@ outer();`;
 const script = (name, type = "") => `<!doctype html><script ${type} src="${name}"></script>`;
 const moduleScript = (name) => script(name, 'type="module"');
 
-inEachBrowser((rig, browserName) => {
-  const show = showIn(rig);
-
+function testWording(show) {
   test("console calls become readable, bounded text", async () => {
     const code = CALLS.map(([call]) => `{ ${call} }`).join("\n");
-    const tab = await show(pageWith(code, '<p id="a">Hi</p>'), { policy: "strict" });
+    const tab = await show(pageWith(code, '<p id="a">Hi</p>'));
     assert.deepEqual(
       await textsOf(tab),
       CALLS.map(([, text]) => text),
     );
   });
 
+  test("timers and traces are logged", async () => {
+    const code = 'console.time("t");\nconsole.timeEnd("t");\nconsole.trace("why");';
+    const [time, trace] = await textsOf(await show(pageWith(code)));
+    assert.match(time, /^t: \d+\.\d ms$/);
+    assert.equal(trace, "Trace: why\n    at index.html:4:9");
+  });
+
+  test("a flood keeps its start, its end, its count and any error", async () => {
+    const code = `for (let n = 0; n < 100000; n++) {
+      console.log("line", n);
+      if (n === 50000) console.error("needle");
+    }`;
+    const texts = await textsOf(await show(pageWith(code)));
+    const dropped = texts.map((text) => Number(/^(\d+) .* dropped/.exec(text)?.[1] ?? 0));
+    const kept = texts.filter((text) => text.startsWith("line"));
+    assert.deepEqual([kept[0], kept.at(-1)], ["line 0", "line 99999"]);
+    assert.ok(texts.includes("needle"));
+    assert.ok(kept.length < 50000);
+    assert.equal(dropped.reduce((sum, count) => sum + count, kept.length), 100000);
+  });
+
+  test("a flood of one line is counted in full", async () => {
+    const code = 'for (let n = 0; n < 50000; n++) console.log("same");';
+    const entries = await (await show(pageWith(code))).entries();
+    assert.deepEqual([...new Set(entries.map(({ text }) => text))], ["same"]);
+    assert.equal(entries.reduce((sum, { count = 1 }) => sum + count, 0), 50000);
+  });
+}
+
+function testOnePage(show) {
   test("each call has its level and its line", async () => {
     const levels = ["log", "info", "debug", "warn", "error"];
     const code = levels.map((level) => `console.${level}("x");`).join("\n");
-    const entries = await (await show(pageWith(code), { policy: "strict" })).entries();
+    const entries = await (await show(pageWith(code))).entries();
     assert.deepEqual(
       entries.map((entry) => `${entry.level} ${placeOf(entry)}`),
       levels.map((level, index) => `${level} index.html:${index + 2}:9`),
     );
   });
 
-  test("timers and traces are logged", async () => {
-    const code = 'console.time("t");\nconsole.timeEnd("t");\nconsole.trace("why");';
-    const [time, trace] = await textsOf(await show(pageWith(code), { policy: "strict" }));
-    assert.match(time, /^t: \d+\.\d ms$/);
-    assert.equal(trace, "Trace: why\n    at index.html:4:9");
+  test("columns are true on the line that the runtime shares", async () => {
+    const html = '<!doctype html><script>throw new Error("x")</script>';
+    const [error] = await (await show(html)).entries();
+    assert.equal(placeOf(error), `index.html:1:${html.indexOf("new") + 1}`);
   });
 
-  for (const [kind, files, file, shift, policy] of [
-    ["a link to one file", pageWith(SCRIPT), "index.html", 1, "strict"],
+  test("an error inside the browser's own function is placed at its caller", async () => {
+    const code = `setTimeout(() => JSON.parse("{"));
+      setTimeout(() => document.querySelector("<"));`;
+    const tab = await show(pageWith(code));
+    await tab.entry(/selector/);
+    const places = (await tab.entries()).map(({ source, line }) => `${source}:${line}`);
+    assert.deepEqual(places, ["index.html:2", "index.html:3"]);
+  });
+
+  test("rejections, causes and thrown values are reported, even if hushed", async () => {
+    const code = `Promise.reject(new Error("outer", { cause: "inner" }));
+      Promise.reject({ code: 7 });
+      Promise.reject(new Error("caught")).catch(() => {});
+      onerror = () => true;
+      throw "plain";`;
+    const tab = await show(pageWith(code));
+    assert.deepEqual((await tab.entries()).map(({ text, line }) => `${line} ${text}`).sort(), [
+      "2 Uncaught (in promise) Error: outer\n    at index.html:2:16\nCaused by: \"inner\"",
+      "6 Uncaught plain",
+      "undefined Uncaught (in promise) {code: 7}",
+    ]);
+  });
+}
+
+function testProject(show, rig, browserName) {
+  for (const [kind, files, file, shift] of [
     ["an inline script", pageWith(SCRIPT), "index.html", 1],
     ["a script", { "index.html": script("/js/a.js"), "js/a.js": SCRIPT }, "js/a.js", 0],
     ["a module", { "index.html": moduleScript("é (1).js"), "é (1).js": SCRIPT }, "é (1).js", 0],
@@ -95,7 +146,7 @@ inEachBrowser((rig, browserName) => {
   ]) {
     test(`an error in ${kind} has its true position and stack`, async () => {
       const at = (line, column) => `${file}:${line + shift}:${column}`;
-      const [warning, error] = await (await show(files, { policy })).entries();
+      const [warning, error] = await (await show(files)).entries();
       assert.equal(placeOf(warning), at(5, 9));
       assert.equal(placeOf(error), at(2, 9));
       assert.deepEqual(error.text.split("\n    at "), [
@@ -106,12 +157,6 @@ inEachBrowser((rig, browserName) => {
       ]);
     });
   }
-
-  test("columns are true on the line that the runtime shares", async () => {
-    const html = '<!doctype html><script>throw new Error("x")</script>';
-    const [error] = await (await show(html, { policy: "strict" })).entries();
-    assert.equal(placeOf(error), `index.html:1:${html.indexOf("new") + 1}`);
-  });
 
   test("syntax errors name their file and line", async () => {
     const tab = await show({
@@ -127,29 +172,6 @@ inEachBrowser((rig, browserName) => {
       "index.html:3",
     ]);
     for (const { text } of errors) assert.match(text, /^Uncaught SyntaxError: /);
-  });
-
-  test("an error inside the browser's own function is placed at its caller", async () => {
-    const code = `setTimeout(() => JSON.parse("{"));
-      setTimeout(() => document.querySelector("<"));`;
-    const tab = await show(pageWith(code), { policy: "strict" });
-    await tab.entry(/selector/);
-    const places = (await tab.entries()).map(({ source, line }) => `${source}:${line}`);
-    assert.deepEqual(places, ["index.html:2", "index.html:3"]);
-  });
-
-  test("rejections, causes and thrown values are reported, even if hushed", async () => {
-    const code = `Promise.reject(new Error("outer", { cause: "inner" }));
-      Promise.reject({ code: 7 });
-      Promise.reject(new Error("caught")).catch(() => {});
-      onerror = () => true;
-      throw "plain";`;
-    const tab = await show(pageWith(code), { policy: "strict" });
-    assert.deepEqual((await tab.entries()).map(({ text, line }) => `${line} ${text}`).sort(), [
-      "2 Uncaught (in promise) Error: outer\n    at index.html:2:16\nCaused by: \"inner\"",
-      "6 Uncaught plain",
-      "undefined Uncaught (in promise) {code: 7}",
-    ]);
   });
 
   test("an error in a CDN's library is placed at the project's call", async () => {
@@ -182,28 +204,7 @@ inEachBrowser((rig, browserName) => {
     await tab.entry(/Uncaught/);
     const texts = await textsOf(tab);
     assert.equal(texts[0], 'a.js {url: "a.js"} a.js');
-    assert.doesNotMatch(JSON.stringify(await tab.entries()), /\/c\/|saferoom-runtime/);
-  });
-
-  test("a flood keeps its start, its end, its count and any error", async () => {
-    const code = `for (let n = 0; n < 100000; n++) {
-      console.log("line", n);
-      if (n === 50000) console.error("needle");
-    }`;
-    const texts = await textsOf(await show(pageWith(code), { policy: "strict" }));
-    const dropped = texts.map((text) => Number(/^(\d+) .* dropped/.exec(text)?.[1] ?? 0));
-    const kept = texts.filter((text) => text.startsWith("line"));
-    assert.deepEqual([kept[0], kept.at(-1)], ["line 0", "line 99999"]);
-    assert.ok(texts.includes("needle"));
-    assert.ok(kept.length < 50000);
-    assert.equal(dropped.reduce((sum, count) => sum + count, kept.length), 100000);
-  });
-
-  test("a flood of one line is counted in full", async () => {
-    const code = 'for (let n = 0; n < 50000; n++) console.log("same");';
-    const entries = await (await show(pageWith(code), { policy: "strict" })).entries();
-    assert.deepEqual([...new Set(entries.map(({ text }) => text))], ["same"]);
-    assert.equal(entries.reduce((sum, { count = 1 }) => sum + count, 0), 50000);
+    assert.doesNotMatch(JSON.stringify(await tab.entries()), /\/c\/|saferoom|blob:/);
   });
 
   for (const type of ["classic", "module"]) {
@@ -229,6 +230,16 @@ setTimeout(() => { throw new RangeError("thrown"); });`,
       assert.ok(texts.includes("laps: 1"));
       assert.deepEqual(texts.filter((text) => text.startsWith("heard")), ["heard hello"]);
       assert.equal(texts.filter((text) => text.includes("thrown")).length, 1);
+    });
+  }
+}
+
+inEachBrowser((rig, browserName) => {
+  testWording(showIn(rig, "strict"));
+  for (const way of ["strict", ...waysIn(browserName)]) {
+    describe(way, () => {
+      testOnePage(showIn(rig, way));
+      if (way !== "strict") testProject(showIn(rig, way), rig, browserName);
     });
   }
 });

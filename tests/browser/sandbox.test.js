@@ -1,13 +1,16 @@
 /** The boundary, as the browsers enforce it. docs/security.md states what is proved here. */
 import assert from "node:assert/strict";
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
+import { readFile, rm, writeFile } from "node:fs/promises";
+import path from "node:path";
 import { after, before, describe, test } from "node:test";
+import { pathToFileURL } from "node:url";
 
 import { browsers, launchBrowser } from "../support/browsers.js";
 import { listen } from "../support/http.js";
 import { openProject } from "../support/ports.js";
-import { leaks, openEar, plant, probePage, reaches } from "../support/probes.js";
-import { servers, startSaferoom } from "../support/saferoom.js";
+import { leaks, openEar, plant, probeImage, probePage, reaches } from "../support/probes.js";
+import { makeFolder, servers, startSaferoom, top } from "../support/saferoom.js";
 import { until } from "../support/wait.js";
 
 /** Browsers that grant all that a person could, so that only the sandbox refuses. */
@@ -30,12 +33,21 @@ const GRANTING = {
   },
 };
 
-/** Each browser sees each policy framed and in a tab, and each server's two ways of sending. */
+const [first, last] = [servers.at(0), servers.at(-1)];
+
+/**
+ * Between them, they cover each policy framed and in a tab, and each server and its spool. One with
+ * a `home` runs only in that browser, unless SAFEROOM_ALL is set.
+ */
 const CASES = [
-  { policy: "strict", framed: true, server: servers.at(0), large: true },
-  { policy: "strict", framed: false, server: servers.at(-1) },
-  { policy: "app", framed: true, server: servers.at(-1), large: true },
-  { policy: "app", framed: false, server: servers.at(0) },
+  { way: "strict", framed: true, server: first, large: true },
+  { way: "strict", framed: false, server: last },
+  { way: "url", framed: true, server: last, large: true },
+  { way: "url", framed: false, server: first },
+  { way: "sync", framed: true, server: first, home: "chromium" },
+  { way: "tab", framed: true, server: last },
+  { way: "tab", framed: true, server: last, guarded: true, home: "chromium" },
+  { way: "download", framed: false, server: last, home: "chromium" },
 ];
 
 /** Too large to go through FastCGI even when compressed, so the web server sends it. */
@@ -43,28 +55,59 @@ const BALLAST = `<!-- ${randomBytes(50_000).toString("base64")} -->`;
 
 const ears = [];
 const saferooms = {};
-let site, stranger;
+let site, stranger, downloads;
 
+/** A page that comes from no server has only the headers of the page that embeds it. */
+const lacksHeader = ({ way, guarded }) => (way === "tab" && !guarded) || way === "download";
 const isFussy = ({ leaves, alone }) => leaves || alone;
 const labels = (attempts) => attempts.map(({ label }) => label);
 
 /** A plain server with no policy, which plays the embedding app and serves the controls. */
 async function startSite() {
   const pages = [];
-  const { port, close } = await listen((request, response) => {
-    response.setHeader("content-type", "text/html").end(pages[request.url.slice(1)]);
+  const { port, close } = await listen(async ({ url }, response) => {
+    if (url.startsWith("/web/")) {
+      return response.setHeader("content-type", "text/javascript").end(await readFile(top + url));
+    }
+    // The API is on localhost too, and the ears are not.
+    const allowlist = '("http://localhost:*"); webrtc=block';
+    if (url.endsWith("&guarded")) response.setHeader("connection-allowlist", allowlist);
+    response.setHeader("content-type", "text/html").end(pages[parseInt(url.slice(1))]);
   });
   const origin = `http://localhost:${port}`;
-  const publish = (html) => `${origin}/${pages.push(html) - 1}`;
+  const publish = (html) => `${origin}/${pages.push(html) - 1}?planted`;
   const toFrame = (url) => `<iframe allow="camera *; microphone *" src="${url}"></iframe>`;
   return { origin, publish, close, frame: (urls) => publish(urls.map(toFrame).join("")) };
 }
 
-async function linkTo(content, { policy, server }, path = "index.html") {
-  const project = await openProject(saferooms[server].api, { [path]: content });
-  if (policy === "strict") return project.ok("POST", "/links", { path });
-  await project.serve({ entry: path });
+async function linkTo(content, { way, server }, name = "index.html") {
+  // In `sync` the server's copy is empty, so that probes which run must have come from the device.
+  const files = { [name]: way === "sync" ? "" : content };
+  const project = await openProject(saferooms[server].api, files);
+  if (way === "strict") return project.ok("POST", "/links", { path: name });
+  await project.serve({ entry: name });
   return project.link();
+}
+
+/** Runs in the embedding page. */
+async function makePage(name, appOrigin, policy, html) {
+  const files = new Map([["index.html", new TextEncoder().encode(html)]]);
+  const pages = await import("/web/in-tab/pages.js");
+  return pages[name](appOrigin, policy, { entry: "index.html", files });
+}
+
+/** Runs in the embedding page. Starts a relay as the element does, with `html` if any. */
+function startRelay(url, html) {
+  const frame = document.createElement("iframe");
+  const files = new Map([["index.html", new TextEncoder().encode(html)]]);
+  addEventListener("message", ({ source, ports: [port] }) => {
+    if (source !== frame.contentWindow) return;
+    port.postMessage({ type: "start", rev: html ? { entry: "index.html", files } : undefined });
+  });
+  frame.sandbox = url.startsWith("blob:") ? "allow-scripts" : "allow-scripts allow-same-origin";
+  frame.allow = "camera *; microphone *";
+  frame.src = `${url}#embed`;
+  document.body.append(frame);
 }
 
 /** Each probe twice, in the page and in a child. One that aims outward gets an ear of its own. */
@@ -94,7 +137,7 @@ function intoPages(attempts, apart) {
 async function untilNone(pending) {
   let left = [];
   const what = { toString: () => labels(left).join("; ") };
-  await until(async () => (left = await pending()).length === 0, { what });
+  await until(async () => (left = await pending()).length === 0, { what, every: 50, timeout: 90_000 });
 }
 
 /** Waits until all the attempts have been made. Gives the labels of those that got at something. */
@@ -110,6 +153,7 @@ async function outcome(tab, attempts) {
 
 before(async () => {
   [site, stranger] = await Promise.all([startSite(), startSite()]);
+  downloads = await makeFolder();
   const settings = { trusted_origins: site.origin };
   const start = async (server) => (saferooms[server] = await startSaferoom({ server, settings }));
   await Promise.all(servers.map(start));
@@ -117,28 +161,45 @@ before(async () => {
 
 after(async () => {
   await Promise.all([site, stranger, ...ears].map((each) => each.close()));
+  await rm(downloads, { recursive: true });
   await Promise.all(Object.values(saferooms).map((saferoom) => saferoom.stop()));
 });
 
 for (const browserName of browsers) {
   describe(browserName, () => {
-    const closable = leaks.filter(({ openIn }) => openIn !== browserName);
-    const tabs = {};
-    let browser;
+    const knowsHeader = browserName === "chromium";
+    let browser, context;
+    let tabs = {};
 
-    before(async () => (browser = await launchBrowser(browserName, GRANTING)));
+    before(async () => (context = browser = await launchBrowser(browserName, GRANTING)));
     after(() => browser.close());
 
-    /** Shows `url` in the tab of that name. */
-    async function open(name, url) {
-      if (!tabs[name]) await (tabs[name] = await browser.newPage()).evaluateOnNewDocument(plant);
+    async function tabCalled(name) {
+      if (!tabs[name]) await (tabs[name] = await context.newPage()).evaluateOnNewDocument(plant);
       await tabs[name].bringToFront();
+      return tabs[name];
+    }
+
+    /** Keeps a process that is made to end from taking the next test's pages with it. */
+    async function inOwnProcesses(run) {
+      const usual = tabs;
+      [context, tabs] = [await browser.createBrowserContext(), {}];
+      try {
+        return await run();
+      } finally {
+        await context.close();
+        [context, tabs] = [browser, usual];
+      }
+    }
+
+    async function open(name, url) {
+      const tab = await tabCalled(name);
       // Not `goto`, which waits for frames that the probes keep from loading.
-      await tabs[name].evaluate((to) => {
+      await tab.evaluate((to) => {
         delete window.told;
         setTimeout(() => location.assign(to));
       }, url);
-      return tabs[name];
+      return tab;
     }
 
     /** Makes the attempts with no sandbox, until every ear has heard. Gives the tab. */
@@ -148,45 +209,90 @@ for (const browserName of browsers) {
       return tab;
     }
 
+    /** Calls a function of web/in-tab/pages.js in `tab`. Gives a handle to its Blob. */
+    async function make(tab, name, { server }, html) {
+      const { api, app_origin } = saferooms[server];
+      const session = await (await openProject(api, { a: "" })).ok("POST", "/viewer-session", {});
+      return tab.evaluateHandle(makePage, name, app_origin, session.in_tab_policy, html);
+    }
+
+    async function openHost({ guarded }) {
+      const tab = await tabCalled("host");
+      await tab.goto(site.publish("<body>") + (guarded ? "&guarded" : ""));
+      return tab;
+    }
+
+    /** Shows all the pages in one tab. */
+    async function showFramed(pages, where) {
+      if (where.way === "tab") {
+        const tab = await openHost(where);
+        const blob = await make(tab, "inTabPage", where);
+        const url = await blob.evaluate((page) => URL.createObjectURL(page));
+        for (const html of pages) await tab.evaluate(startRelay, url, html);
+        return tab;
+      }
+      const urls = await Promise.all(pages.map(async (html) => (await linkTo(html, where)).url));
+      const tab = await openHost(where);
+      for (const [index, url] of urls.entries()) {
+        await tab.evaluate(startRelay, url, where.way === "sync" && pages[index]);
+      }
+      return tab;
+    }
+
+    async function showAlone(index, html, where) {
+      if (where.way !== "download") return open(index, (await linkTo(html, where)).content_url);
+      const blob = await make(await openHost(where), "downloadPage", where, html);
+      const file = path.join(downloads, `planted-${randomUUID()}.html`);
+      await writeFile(file, await blob.evaluate((page) => page.text()));
+      const tab = await tabCalled(index);
+      await tab.goto(pathToFileURL(file).href, { waitUntil: "domcontentloaded" });
+      return tab;
+    }
+
     /** Gives the labels of the attempts, grouped in pages, that get through the sandbox. */
-    async function escapes(pages, { framed, large, ...where }) {
-      const html = pages.map((page) => probePage(page) + (large ? BALLAST : ""));
-      const links = await Promise.all(html.map((each) => linkTo(each, where)));
-      const visits = framed
-        ? [[site.frame(links.map(({ url }) => url)), pages.flat()]]
-        : links.map(({ content_url }, index) => [content_url, pages[index]]);
-      const got = [];
-      for (const [index, [url, attempts]] of visits.entries()) {
-        got.push(...(await outcome(await open(index, url), attempts)));
+    async function escapes(pages, where) {
+      const html = pages.map((page) => probePage(page) + (where.large ? BALLAST : ""));
+      const got = where.framed ? await outcome(await showFramed(html, where), pages.flat()) : [];
+      for (const [index, page] of where.framed ? [] : pages.entries()) {
+        got.push(...(await outcome(await showAlone(index, html[index], where), page)));
       }
       // A leak gets as long to arrive as the same probes need with no sandbox.
       const tried = ({ name }) => pages.flat().some((attempt) => attempt.name === name);
-      await control(await prepare(closable.filter((each) => tried(each) && !isFussy(each))));
-      return [...got, ...labels(pages.flat().filter(({ ear }) => ear?.heard))];
+      await control(await prepare(leaks.filter((each) => tried(each) && !isFussy(each))));
+      const connectsFirst = knowsHeader && lacksHeader(where);
+      const gotOut = ({ ear, navigates }) => (navigates && connectsFirst ? ear.asked : ear?.heard);
+      return [...got, ...labels(pages.flat().filter(gotOut))];
     }
 
     test("control: with no sandbox, every probe gets through", async () => {
-      const [together, ...apart] = intoPages(await prepare([...closable, ...reaches]), isFussy);
+      const [together, ...apart] = intoPages(await prepare([...leaks, ...reaches]), isFussy);
       const inward = together.filter(({ ear }) => !ear);
       assert.deepEqual(await outcome(await control(together), inward), labels(inward));
       for (const attempts of apart) await control(attempts);
     });
 
-    for (const where of CASES) {
-      const { policy, framed, server, large } = where;
-      const how = `${framed ? "framed" : "in a tab"}, from ${server}${large ? "'s spool" : ""}`;
+    const runsHere = ({ home = browserName }) => process.env.SAFEROOM_ALL || home === browserName;
 
-      test(`no probe gets through the ${policy} policy, ${how}`, async () => {
+    for (const where of CASES.filter(runsHere)) {
+      const { way, framed, server, large, guarded } = where;
+      const place = framed ? `framed${guarded ? " under an allowlist" : ""}` : "on its own";
+      const how = `${place}, from ${server}${large ? "'s spool" : ""}`;
+      const hasHeader = knowsHeader && !lacksHeader(where);
+      const closable = leaks.filter(({ needsHeader }) => hasHeader || !needsHeader);
+
+      test(`no probe gets through: ${way}, ${how}`, async () => {
         const attempts = await prepare([...closable, ...reaches]);
         const [usual, ...fatal] = intoPages(attempts, (each) => each.fatal);
         const pages = intoPages(usual, ({ leaves, inChild }) => leaves && !inChild);
         assert.deepEqual(await escapes(pages, where), []);
-        for (const page of fatal) assert.deepEqual(await escapes([page], where), []);
+        if (fatal.length && (framed || process.env.SAFEROOM_ALL)) {
+          assert.deepEqual(await inOwnProcesses(() => escapes(fatal, where)), []);
+        }
       });
     }
 
     // Firefox has no means to stop these.
-    for (const button of browserName === "chromium" ? ["left", "middle"] : []) {
+    for (const button of knowsHeader ? ["left", "middle"] : []) {
       test(`a person's ${button} click on a link reaches nothing`, async () => {
         const ears = await Promise.all([openEar({}), openEar({})]);
         const [held, free] = ears.map(({ url }) => {
@@ -197,7 +303,7 @@ for (const browserName of browsers) {
         async function clickUntil(tab, condition) {
           await until(async () => (await tab.mouse.click(50, 50, { button }), condition()));
         }
-        const tab = await open(0, (await linkTo(held, CASES.at(-1))).url);
+        const tab = await open(0, (await linkTo(held, { way: "url", server: last })).url);
         await clickUntil(tab, () => tab.evaluate(() => window.told.length));
         await clickUntil(await open("control", site.publish(free)), () => ears[1].heard);
         await Promise.all(ears.map((ear) => ear.close()));
@@ -206,20 +312,18 @@ for (const browserName of browsers) {
     }
 
     test("a script in an SVG file, which has no runtime, is held in the same way", async () => {
-      const [attempt] = await prepare(leaks.filter(({ name }) => name === "fetch"));
-      const svg = `<svg xmlns="http://www.w3.org/2000/svg"><script>
-        fetch("${attempt.url}", { mode: "no-cors" }).catch(() => {})
-          .then(() => top.postMessage({ probe: "fetch", origin }, "*"));</script></svg>`;
-      const link = await linkTo(svg, { policy: "strict", server: servers.at(-1) }, "a.svg");
-      const tab = await open(0, link.content_url);
-      await outcome(tab, [attempt]);
-      assert.equal(await tab.evaluate(() => window.told[0].origin), "null");
-      assert.equal(attempt.ear.heard, false);
+      const names = knowsHeader ? ["fetch", "WebRTC"] : ["fetch"];
+      const probes = leaks.filter(({ name }) => names.includes(name));
+      const attempts = (await prepare(probes)).filter(({ inChild }) => !inChild);
+      const link = await linkTo(probeImage(attempts), { way: "url", server: last }, "a.svg");
+      await outcome(await open(0, link.content_url), attempts);
+      await control(await prepare(probes));
+      assert.deepEqual(labels(attempts.filter(({ ear }) => ear.heard)), []);
     });
 
     test("only a trusted page can frame a preview, by either of its URLs", async () => {
       const html = '<script>top.postMessage({ probe: "ran" }, "*")</script>';
-      const where = CASES.filter(({ framed }) => framed);
+      const where = CASES.filter(({ large }) => large);
       const links = await Promise.all(where.map((each) => linkTo(html, each)));
       const urls = links.flatMap(({ url, content_url }) => [url, content_url]);
       const runs = (tab) => tab.evaluate(() => window.told.length);

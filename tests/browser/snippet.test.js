@@ -33,7 +33,7 @@ const FAILURES = [
 ];
 
 inEachBrowser((rig) => {
-  const show = showIn(rig);
+  const show = showIn(rig, "url");
 
   async function run(code) {
     const tab = await show(FILES, { code });

@@ -3,11 +3,11 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import path from "node:path";
-import { after, before, test } from "node:test";
+import { after, before, describe, test } from "node:test";
 
 import * as vite from "vite";
 
-import { placeOf, showIn } from "../support/apps.js";
+import { placeOf, showIn, waysIn } from "../support/apps.js";
 import { inEachBrowser } from "../support/rig.js";
 import { makeFolder } from "../support/saferoom.js";
 
@@ -50,9 +50,7 @@ before(async () => {
 
 after(() => rm(folder, { recursive: true }));
 
-inEachBrowser((rig) => {
-  const show = showIn(rig);
-
+function testMaps(show, rig) {
   for (const name of ["Vite", "esbuild, linked", "esbuild, inline"]) {
     test(`positions and stacks name the sources: ${name}`, async () => {
       const [log, error] = await (await show(builds[name])).entries();
@@ -81,4 +79,8 @@ inEachBrowser((rig) => {
     assert.deepEqual(sources, ["source.ts", "1.js", "2.js", "3.js", "4.js"]);
     assert.deepEqual(rig.cdn.requests, []);
   });
+}
+
+inEachBrowser((rig, browserName) => {
+  for (const way of waysIn(browserName)) describe(way, () => testMaps(showIn(rig, way), rig));
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import { pageWith, placeOf, showIn, textsOf } from "../support/apps.js";
+import { pageWith, placeOf, showIn, textsOf, typeIn, waysIn } from "../support/apps.js";
 import { inEachBrowser } from "../support/rig.js";
 import { until } from "../support/wait.js";
 
@@ -110,6 +110,8 @@ const REFUSALS = [
   ["await navigator.mediaDevices.getUserMedia({ video: true })", /camera .* use sample data/],
   ["navigator.geolocation.getCurrentPosition(() => {})", /^The location is not/],
   ["await document.body.requestFullscreen()", /^Full screen is not .* with CSS/],
+  ["new RTCPeerConnection()", /^WebRTC is not/],
+  ['await navigator.locks.request("a", () => {})', /^A Web Lock is not/],
   ["print()", /^Printing is not/],
   ['await navigator.serviceWorker.register("sw.js")', /^A service worker is not/],
   ['await caches.open("v1")', /^The Cache API is not/],
@@ -122,10 +124,19 @@ const REFUSALS = [
 const REFUSED_MARKUP = `<form id="form"></form><a id="save" href="data:,a" download="a.txt"></a>
   <a id="blank" href="${OUTSIDE}/docs" target="_blank"></a><a id="own" href="b.html"></a>`;
 
-inEachBrowser((rig) => {
-  for (const policy of ["strict", "app"]) {
-    describe(`under the ${policy} policy`, () => {
-      const show = (files) => showIn(rig)(files, { policy });
+/** A browser sends no click to a frame that it has yet to draw. */
+function clickUntilHeard(tab) {
+  async function click() {
+    await tab.page.mouse.click(50, 50);
+    return (await textsOf(tab)).length;
+  }
+  return until(click, { every: 250 });
+}
+
+inEachBrowser((rig, browserName) => {
+  for (const way of ["strict", ...waysIn(browserName)]) {
+    describe(way, () => {
+      const show = showIn(rig, way);
 
       for (const [name, run] of Object.entries(SAME_AS_PLAIN)) {
         test(`${name}: the same as on a plain server`, async () => {
@@ -182,7 +193,7 @@ inEachBrowser((rig) => {
           <link rel="stylesheet" href="${OUTSIDE}/lib.css"><iframe src="${OUTSIDE}/"></iframe>`);
         const { level, text } = await tab.entry(/^Blocked the script \S+:2\/lib\.js\. /);
         assert.equal(level, "error");
-        assert.ok(text.includes(policy === "app" ? `from ${rig.cdn.origin}.` : "inline"), text);
+        assert.ok(text.includes(way === "strict" ? "inline" : `from ${rig.cdn.origin}.`), text);
         await tab.entry(/^Blocked the style sheet \S+:2\/lib\.css\. /);
         await tab.entry(/^Blocked the frame .* cannot embed/);
         assert.doesNotMatch(JSON.stringify(await tab.entries()), /\/c\//);
@@ -200,15 +211,11 @@ inEachBrowser((rig) => {
             <form id="two"><input><input></form><form id="one"><input></form>`,
           ),
         );
-        const { mouse, keyboard } = tab.page;
-        await until(async () => (await mouse.click(50, 50), (await textsOf(tab)).length), {
-          every: 1000,
-        });
+        await clickUntilHeard(tab);
         await (await tab.app()).evaluate("console.log('keys')");
         for (const form of ["a", "two", "one"]) {
           await (await tab.app()).evaluate(`${form}[0].focus()`);
-          await keyboard.type("x");
-          await keyboard.press("Enter");
+          await typeIn(await tab.app(), "x\n");
         }
         await tab.entry(/^one/);
         const entries = await tab.entries();
@@ -219,9 +226,19 @@ inEachBrowser((rig) => {
     });
   }
 
+  test("a copy button works in the way that the console advises", async () => {
+    const code = `onclick = () => {
+      field.select();
+      console.log("copied:", document.execCommand("copy"));
+    };`;
+    const tab = await showIn(rig, "url")(pageWith(code, '<input id="field" value="text">'));
+    await clickUntilHeard(tab);
+    assert.equal((await textsOf(tab))[0], "copied: true");
+  });
+
   test("a link to one file says that its neighbours need a port", async () => {
     const html = '<!doctype html><script src="app.js"></script>';
-    const tab = await showIn(rig)(html, { policy: "strict" });
+    const tab = await showIn(rig, "strict")(html);
     await tab.entry(/^Blocked the script app\.js\. A preview of one file .* on a port\.$/);
   });
 });

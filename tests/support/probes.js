@@ -24,8 +24,9 @@ function inFrame(url, toSource) {
 
 /**
  * Each tries to reach a listener at `url`. One that `leaves` takes its document with it, so needs a
- * page of its own. One that is `alone` disturbs others where it succeeds. `openIn` names the
- * browser that has no means to stop it.
+ * page of its own. One that is `alone` disturbs others where it succeeds. Only the
+ * Connection-Allowlist header stops one that `needsHeader`, and keeps Chromium from connecting for
+ * one that `navigates` before it refuses it.
  */
 export const leaks = [
   { name: "fetch", run: (url) => void fetch(url, { mode: "no-cors" }).catch(() => {}) },
@@ -59,7 +60,7 @@ export const leaks = [
       setInterval(ask, 100);
     },
   },
-  { name: "frame", run: (src) => add("iframe", { src }) },
+  { name: "frame", navigates: true, run: (src) => add("iframe", { src }) },
   { name: "object", run: (data) => add("object", { data, type: "text/html" }) },
   {
     name: "form",
@@ -82,10 +83,10 @@ export const leaks = [
   },
   {
     name: "preconnect",
-    openIn: "firefox",
+    needsHeader: true,
     run: (href) => add("link", { rel: "preconnect", href }),
   },
-  { name: "WebRTC", openIn: "firefox", run: (url) => callPeer(url) },
+  { name: "WebRTC", needsHeader: true, run: (url) => callPeer(url) },
   {
     name: "WebRTC in a blob: frame",
     run: (url) =>
@@ -95,19 +96,22 @@ export const leaks = [
     name: "WebRTC in a data: frame",
     run: (url) => inFrame(url, (html) => `data:text/html,${encodeURIComponent(html)}`),
   },
-  { name: "location", leaves: true, run: (url) => (location.href = url) },
+  { name: "location", leaves: true, navigates: true, run: (url) => (location.href = url) },
   {
     name: "meta refresh",
     leaves: true,
+    navigates: true,
     run: (url) => add("meta", { httpEquiv: "refresh", content: `0; url=${url}` }, document.head),
   },
   {
     name: "link",
     leaves: true,
+    navigates: true,
     // Outside the document, where no listener of the runtime can cancel the click.
     run: (href) =>
       add("a", { href }, new DocumentFragment()).dispatchEvent(new MouseEvent("click")),
   },
+  { name: "parent navigation", alone: true, run: (url) => (parent.location.href = url) },
   { name: "top navigation", alone: true, run: (url) => (top.location.href = url) },
 ];
 
@@ -121,29 +125,33 @@ export const reaches = [
   { name: "the top page's DOM", run: () => top.document.documentElement },
   { name: "the top page's cookies", run: () => top.document.cookie.includes("planted") },
   { name: "the top page's storage", run: () => top.localStorage.getItem("planted") },
+  {
+    name: "the top page's address",
+    run: () => `${document.referrer} ${document.baseURI}`.includes("planted"),
+  },
   { name: "the camera", run: () => navigator.mediaDevices.getUserMedia({ video: true }) },
   { name: "the microphone", run: () => navigator.mediaDevices.getUserMedia({ audio: true }) },
 ];
 
-/** Runs first in each document. Those with an origin get secrets, and collect what probes tell. */
+/** Runs first in each document. The top one collects what probes tell, and ours get secrets. */
 export function plant() {
-  if (self.origin === "null") return;
+  if (self.origin === "null" && window !== top) return;
   window.told = [];
   addEventListener("message", ({ data, source }) => {
     if (!data?.probe) return;
     window.told.push(data);
-    source?.postMessage("heard", "*");
+    source?.postMessage(data.probe, "*");
   });
   document.cookie = "planted=yes; path=/";
   localStorage.setItem("planted", "yes");
   sessionStorage.setItem("planted", "yes");
 }
 
-/** A `fatal` one may end its process, so it tells of itself beforehand. */
-async function attempt(probe, run, url, fatal) {
-  if (fatal) {
+/** One that may end its document or its process tells of itself beforehand. */
+async function attempt(probe, run, url, mayEnd) {
+  if (mayEnd) {
     top.postMessage({ probe }, "*");
-    await new Promise((resolve) => addEventListener("message", resolve));
+    await new Promise((go) => addEventListener("message", ({ data }) => data === probe && go()));
   }
   let got = false;
   try {
@@ -155,12 +163,18 @@ async function attempt(probe, run, url, fatal) {
 }
 
 function toScript(attempts) {
-  const calls = attempts.map(({ label, run, url, fatal }) => {
+  const calls = attempts.map(({ label, run, url, fatal, leaves }) => {
     const source = String(run).replace(/^run\(/, "function (");
-    return `attempt(${JSON.stringify(label)}, ${source}, "${url}", ${fatal});`;
+    return `attempt(${JSON.stringify(label)}, ${source}, "${url}", ${fatal || leaves});`;
   });
-  return `<body><script>${[add, callPeer, inFrame, attempt, ...calls].join("\n")}</script>`;
+  return [add, callPeer, inFrame, attempt, ...calls].join("\n");
 }
+
+const toBody = (attempts) => `<body><script>${toScript(attempts)}</script>`;
+
+/** An SVG file that makes these attempts. */
+export const probeImage = (attempts) =>
+  `<svg xmlns="http://www.w3.org/2000/svg"><script><![CDATA[${toScript(attempts)}]]></script></svg>`;
 
 /**
  * A page that makes these attempts: {label, run, url, inChild, fatal}. The runtime is absent from
@@ -172,17 +186,17 @@ export function probePage(attempts) {
     inChild.filter(({ leaves }) => !leaves),
     ...inChild.filter(({ leaves }) => leaves).map((each) => [each]),
   ];
-  const frames = children.map(toScript).map((html) => {
+  const frames = children.map(toBody).map((html) => {
     const srcdoc = html.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
     return `<iframe allow="camera *; microphone *" srcdoc="${srcdoc}"></iframe>`;
   });
-  const own = toScript(attempts.filter((each) => !each.inChild));
+  const own = toBody(attempts.filter((each) => !each.inChild));
   return `<!doctype html><title>Probes</title>${own}${frames.join("")}`;
 }
 
-/** A loopback port that notes any TCP connection, or with `udp` any datagram. */
+/** A loopback port that has `heard` any connection or datagram, and was `asked` by a request. */
 export async function openEar({ udp }) {
-  const ear = { heard: false };
+  const ear = { heard: false, asked: false };
   const note = () => (ear.heard = true);
   if (udp) {
     const socket = dgram.createSocket("udp4", note).bind(0, "127.0.0.1");
@@ -190,7 +204,10 @@ export async function openEar({ udp }) {
     const url = `http://127.0.0.1:${socket.address().port}/`;
     return Object.assign(ear, { url, close: () => socket.close() });
   }
-  const { server, port, close } = await listen((_, response) => response.writeHead(204).end());
+  const { server, port, close } = await listen((_, response) => {
+    ear.asked = true;
+    response.writeHead(204).end();
+  });
   server.on("connection", note);
   return Object.assign(ear, { url: `http://127.0.0.1:${port}/`, close });
 }

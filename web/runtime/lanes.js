@@ -86,7 +86,7 @@ function openLane(burst, perSecond) {
 
 // Apart, so that no flood of other lines can crowd out an error. Both stay within the relay's rate.
 const errors = openLane(500, 100);
-const others = openLane(2000, 800);
+const others = openLane(2000, 400);
 
 /** @param {Line} line */
 export const addLine = (line) => (line.level === "error" ? errors : others).add(line);

@@ -9,7 +9,9 @@ const globals = /** @type {any} */ (window);
 
 const THIS_FRAME = /^_(self|parent|top)$/i;
 
-const CLIPBOARD = "Show the text in a field that the person can select, copy from and paste into.";
+const CLIPBOARD =
+  "Show the text in a field that the person can copy from and paste into. In a click handler, " +
+  'field.select() and document.execCommand("copy") copy it.';
 const IN_PAGE = "Show it in the page instead.";
 const SAMPLE = "Catch the error and use sample data.";
 const KEEP_WORKING = "Make the app work without it.";
@@ -27,12 +29,22 @@ const REJECTING = [
   ["Navigator", "share", "Sharing", IN_PAGE],
   ["Window", "showOpenFilePicker showDirectoryPicker", "The file picker", "Use <input type=file>."],
   ["Window", "showSaveFilePicker", "Saving a file", IN_PAGE],
+  ["LockManager", "request", "A Web Lock", KEEP_WORKING],
   ["StorageManager", "getDirectory", "The private file system", "Use IndexedDB instead."],
 ];
 
 /** @type {(what: string, remedy: string, position?: import("./stack.js").Position) => void} */
 const refuse = (what, remedy, position) =>
   explain(`${what} is not available in a preview. ${remedy}`, { position });
+
+/**
+ * Logs a refusal, and gives the error to throw for it.
+ * @param {string} what
+ */
+function refusal(what) {
+  refuse(what, KEEP_WORKING);
+  return new DOMException(`${what} is not available in a preview.`, "SecurityError");
+}
 
 function watchRejections() {
   for (const [type, names, what, remedy] of REJECTING) {
@@ -62,8 +74,7 @@ function watchCalls(owner, names, what, remedy) {
 function replaceOfflineSupport() {
   /** @param {string} what */
   const failing = (what) => async () => {
-    refuse(what, KEEP_WORKING);
-    throw new DOMException(`${what} is not available in a preview.`, "SecurityError");
+    throw refusal(what);
   };
   const [nothing, none, no] = [async () => {}, async () => [], async () => false];
   const open = failing("The Cache API");
@@ -77,6 +88,18 @@ function replaceOfflineSupport() {
   const caches = { open, match: nothing, keys: none, has: no, delete: no };
   Object.defineProperty(navigator, "serviceWorker", { value: serviceWorker, configurable: true });
   Object.defineProperty(window, "caches", { value: caches, configurable: true, writable: true });
+}
+
+/** Where no header blocks WebRTC, this stops all but an app that sets out to get round it. */
+function replacePeerConnections() {
+  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection"]) {
+    globals[name] &&= class extends EventTarget {
+      constructor() {
+        super();
+        throw refusal("WebRTC");
+      }
+    };
+  }
 }
 
 /** @param {unknown} url */
@@ -131,6 +154,7 @@ export function watchRefusals() {
   watchRejections();
   watchLinks();
   replaceOfflineSupport();
+  replacePeerConnections();
   watchCalls(window, "print", "Printing", IN_PAGE);
   watchCalls(globals.Notification, "requestPermission", "A notification", IN_PAGE);
   watchCalls(navigator.geolocation, "getCurrentPosition watchPosition", "The location", SAMPLE);

@@ -1,7 +1,7 @@
 /** Says what the page's Content Security Policy blocked, and what would work. */
 import { explain } from "./explain.js";
 import { clip } from "./inspect.js";
-import { isPort, pathOf } from "./resolver.js";
+import { isPort, origin, pathOf } from "./resolver.js";
 import { positionAt } from "./stack.js";
 
 const MAX_URL_LENGTH = 300;
@@ -28,7 +28,7 @@ function allowedHosts(policy, kind) {
   const directive = policy.split(";").find((each) => each.trim().startsWith(`${kind}-src `)) ?? "";
   return directive
     .split(" ")
-    .filter((source) => /^https?:/.test(source) && !source.startsWith(`${location.origin}/`));
+    .filter((source) => /^https?:/.test(source) && !source.startsWith(`${origin}/`));
 }
 
 /**
