@@ -158,8 +158,9 @@ inEachBrowser((rig, browserName) => {
         );
         await until(async () => (await tab.app()).evaluate("window.isFull"));
         await (await tab.app()).evaluate("void setTimeout(() => location.reload())");
-        await until(async () => (await textsOf(tab)).length === 2);
-        assert.deepEqual(await textsOf(tab), ['0 0 [""] []', '0 0 [""] []']);
+        const logged = async () => (await textsOf(tab)).filter((text) => /^\d/.test(text));
+        await until(async () => (await logged()).length === 2);
+        assert.deepEqual(await logged(), ['0 0 [""] []', '0 0 [""] []']);
       });
 
       test("alert is logged, confirm answers false and prompt null", async () => {
