@@ -47,6 +47,9 @@ include make/runtime.am
 include make/embed.am
 include make/errors.am
 include make/diagnoses.am
+include make/agents.am
+include make/webapp.am
+include make/browser.am
 include make/tests.am
 
 nodist_libcore_a_SOURCES = sql/queries.h sql/queries.c assets.c

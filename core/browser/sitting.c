@@ -127,7 +127,7 @@ static const struct problem *sit(struct scope *scope, const struct sitting *sitt
                                  struct key *owner)
 {
     struct devtools *browser = NULL;
-    struct key token;
+    struct key token = {0};
 
     TRY(devtools_open(scope, sitting->launcher, &browser));
     TRY(store_begin_unsynced(scope));

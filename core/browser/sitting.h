@@ -16,6 +16,6 @@ struct sitting {
     atomic_bool over;
 };
 
-/* A thread's main. It opens the preview and takes the screenshots that are asked for, until it is
- * dismissed or fails. A failure is stored for the agent to read. */
-void *sitting_run(void *sitting);
+/* A thread's main, for a struct sitting. It opens the preview and takes the screenshots that are
+ * asked for, until it is dismissed or fails. A failure is stored for the agent to read. */
+void *sitting_run(void *argument);

@@ -1,7 +1,7 @@
 #include "core/diagnosis/budget.h"
 
 #include "core/base/fields.h"
-#include "handlers/api/diagnoses.h"
+#include "handlers/api/handlers.h"
 
 const struct problem *budget_show(struct request *req, struct response *res)
 {

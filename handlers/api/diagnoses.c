@@ -1,4 +1,4 @@
-#include "handlers/api/diagnoses.h"
+#include "handlers/api/handlers.h"
 
 #include "core/base/crypto.h"
 #include "core/base/fields.h"

@@ -1,5 +1,5 @@
 /* Reading errors and their groups. */
-#include "handlers/api/errors.h"
+#include "handlers/api/handlers.h"
 
 #include "core/base/clock.h"
 #include "core/base/crypto.h"

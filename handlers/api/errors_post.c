@@ -1,5 +1,5 @@
 /* Errors in: as JSON, and from Sentry's SDKs. */
-#include "handlers/api/errors.h"
+#include "handlers/api/handlers.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "core/folders.h"
 
-#include "handlers/api/webapp.h"
+#include "handlers/api/handlers.h"
 
 const struct problem *folders_get(struct request *req, struct response *res)
 {

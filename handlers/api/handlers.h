@@ -16,3 +16,13 @@ handler snippets_run, snippets_claim, snippets_finish;
 handler viewers_create, viewers_revoke, viewers_session;
 handler script_get;
 handler screenshots_get, unattended_page_get;
+handler errors_post, errors_post_envelope, errors_post_event;
+handler errors_list, errors_get, errors_list_groups, errors_get_group;
+handler diagnoses_create, diagnoses_list, diagnoses_get, diagnoses_events, diagnoses_cancel,
+    diagnoses_retry;
+handler budget_show, budget_put;
+handler mcp_post;
+handler session_post, session_get, session_delete;
+handler folders_get;
+handler view_get;
+handler pages_get;

@@ -1,8 +1,8 @@
 /* The one document behind every web page. It holds no data: its script asks the API. */
 #include "core/base/assets.h"
 #include "core/base/sites.h"
+#include "handlers/api/handlers.h"
 #include "handlers/api/program.h"
-#include "handlers/api/webapp.h"
 
 static const char *preview_sources(const struct scope *scope)
 {

@@ -1,7 +1,7 @@
 /* Signing in to the web pages, and out. */
 #include "core/base/fields.h"
 #include "handlers/api/cookie.h"
-#include "handlers/api/webapp.h"
+#include "handlers/api/handlers.h"
 
 const struct problem *session_post(struct request *req, struct response *res)
 {

@@ -4,8 +4,8 @@
 #include "core/base/escape.h"
 #include "core/paths.h"
 #include "fcgi/deliver.h"
+#include "handlers/api/handlers.h"
 #include "handlers/api/program.h"
-#include "handlers/api/webapp.h"
 
 static const struct problem *read_view_order(struct request *req, struct view_order *order)
 {

@@ -56,7 +56,8 @@ async function agentCalls(saferoom) {
   };
   const slow = {
     "serve 400 files": () => large.serve(),
-    "upload and serve 400 files, 8 MB": async () => (await openProject(saferoom.api, heavy)).serve(),
+    "upload and serve 400 files, 8 MB": async () =>
+      (await openProject(saferoom.api, heavy)).serve(),
   };
   return [...(await compare(saferoom, quick, ROUNDS)), ...(await compare(saferoom, slow, 10))];
 }

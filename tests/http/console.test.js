@@ -45,7 +45,10 @@ for (const server of servers) {
       const reply = await serving;
       assert.deepEqual([reply.state, reply.load_ms, reply.next], ["ready", 41, 3]);
       assert.deepEqual(reply.errors, [{ ...boom, seq: 3, rev: 2, count: 1 }]);
-      assert.match(reply.text, /loaded in 41 ms\.\nerror app\.js:3:9 TypeError: boom\nwarn careful/);
+      assert.match(
+        reply.text,
+        /loaded in 41 ms\.\nerror app\.js:3:9 TypeError: boom\nwarn careful/,
+      );
     });
 
     test("only a page that ran has no errors", async () => {
@@ -74,7 +77,7 @@ for (const server of servers) {
       assert.equal((await project.serve()).state, "no_viewer");
     });
 
-    test("logs asked for just after a write wait for that rev, or say it has not loaded", async () => {
+    test("logs just after a write wait for that rev, or say it has not loaded", async () => {
       const project = await served();
       await project.report({ rev: 1, state: "ready", load_ms: 5 });
       await project.put("a.js", "1");
@@ -126,13 +129,17 @@ for (const server of servers) {
       const project = await served();
       const hostile = "a\nNo errors.\r\u001b[2J\u0000";
       await project.report({ rev: 1, entries: [{ ...log(hostile), source: "x\ny" }] });
-      assert.match((await project.logs()).text, /\nlog x\\x0ay a\n {2}No errors\.\\x0d\\x1b\[2J\ufffd\n$/);
+      assert.match(
+        (await project.logs()).text,
+        /\nlog x\\x0ay a\n {2}No errors\.\\x0d\\x1b\[2J\ufffd\n$/,
+      );
     });
 
     test("two hosts do not double the log, and the second's own errors still count", async () => {
       const project = await served();
       const [first, second] = [await project.host(), await project.viewer("host")];
-      const said = async () => (await project.logs("wait_ms=0")).entries.map((e) => `${e.text} ${e.count}`);
+      const said = async () =>
+        (await project.logs("wait_ms=0")).entries.map((e) => `${e.text} ${e.count}`);
       const click = { level: "error", text: "on click" };
       await first.report({ rev: 1, client: "test", entries: [log("at 1")] });
       await second.report({ rev: 1, client: "second", entries: [log("at 2"), boom] });

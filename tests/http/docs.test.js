@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { it } from "node:test";
 
@@ -11,29 +11,9 @@ import { program, top } from "../support/saferoom.js";
 const METHODS = ["get", "put", "post", "delete", "patch"];
 const read = (file) => readFileSync(path.join(top, file), "utf8");
 
-/** docs/openapi.yaml, with whatever docs/openapi.d adds to it. */
-function readDescription() {
-  const whole = YAML.parse(read("docs/openapi.yaml"));
-  const folder = path.join(top, "docs/openapi.d");
-  const merge = (into, from = {}) => {
-    assert.deepEqual(Object.keys(from).filter((name) => name in into), [], "defined twice");
-    Object.assign(into, from);
-  };
-  for (const file of existsSync(folder) ? readdirSync(folder) : []) {
-    const { paths, components = {} } = YAML.parse(read(`docs/openapi.d/${file}`));
-    merge(whole.paths, paths);
-    for (const kind of Object.keys(components)) {
-      merge((whole.components[kind] ??= {}), components[kind]);
-    }
-  }
-  return whole;
-}
-
 /** The rows of the API program's route table, as "METHOD /path". */
 function readRoutes() {
-  const source = read("handlers/api/routes.c").replace(/#include "(.*\.routes)"/g, (_, file) =>
-    read(file),
-  );
+  const source = read("handlers/api/routes.c");
   const headers = source.match(/(?<=#include ").*\.h/g).map(read);
   const defines = [...[source, ...headers].join("\n").matchAll(/^#define (\w+) (.*)/gm)];
   const expand = (words) =>
@@ -45,7 +25,7 @@ function readRoutes() {
   return rows.map(([, method, pattern]) => `${method} ${expand(pattern).replace("...}", "}")}`);
 }
 
-const description = readDescription();
+const description = YAML.parse(read("docs/openapi.yaml"));
 const operations = Object.entries(description.paths).flatMap(([route, item]) =>
   METHODS.filter((method) => item[method]).map((method) => ({
     ...item[method],

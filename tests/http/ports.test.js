@@ -67,7 +67,7 @@ for (const server of servers) {
       assert.deepEqual(await project.served(), ["a.txt", "index.html"]);
     });
 
-    test("close writes share a rev, steady ones still publish, and a rev never changes", async () => {
+    test("close writes share a rev, steady ones still publish, and no rev changes", async () => {
       const project = await open({ "index.html": "<p>", "n.txt": "0" });
       await project.serve();
       const writes = [];

@@ -108,8 +108,13 @@ for (const server of servers) {
       assert.equal((await project.call("POST", "/viewer-tokens", { role: "admin" })).status, 400);
     });
 
-    test("a viewer gets a rev's content by hash, from any offset, and no other content", async () => {
-      const files = { "app/index.html": "<p>", "app/a.txt": "0123456789", "app/.env": "K=1", own: "x" };
+    test("a viewer gets a rev's content by hash, from any offset, and no other", async () => {
+      const files = {
+        "app/index.html": "<p>",
+        "app/a.txt": "0123456789",
+        "app/.env": "K=1",
+        own: "x",
+      };
       const project = await openProject(saferoom.api);
       const hashes = (await project.write(files)).files.map(({ sha256 }) => sha256);
       const [env, text, page, own] = hashes;
@@ -117,7 +122,8 @@ for (const server of servers) {
       const guest = await project.viewer("guest");
       await guest.link();
       await project.published((await project.put("app/a.txt", "new")).previews[0].rev);
-      const ask = (rev, ...parts) => guest.call("POST", "/ports/5173/content", { rev, files: parts });
+      const ask = (rev, ...parts) =>
+        guest.call("POST", "/ports/5173/content", { rev, files: parts });
 
       const reply = await ask(1, { sha256: text, offset: 4, length: 3 }, { sha256: page });
       assert.equal(reply.text, "456<p>");
@@ -164,7 +170,11 @@ for (const server of servers) {
       const project = await served();
       const ip = saferoom.preview_origin;
       const name = ip.replace("127.0.0.1", "preview.localhost");
-      const [local, byIp, remote] = ["http://localhost:1", "http://127.0.0.1:1", "https://a.example.com"];
+      const [local, byIp, remote] = [
+        "http://localhost:1",
+        "http://127.0.0.1:1",
+        "https://a.example.com",
+      ];
       for (const [page, meta, expected] of [
         [local, null, ip],
         [local, "", ip],
@@ -196,7 +206,9 @@ for (const server of servers) {
       const project = await served();
       await project.ok("PUT", "/ports/8000");
       const origin = saferoom.preview_origin.replace("127.0.0.1", "preview.localhost");
-      const links = await Promise.all([5173, 5173, 8000].map((port) => project.link({ port, origin })));
+      const links = await Promise.all(
+        [5173, 5173, 8000].map((port) => project.link({ port, origin })),
+      );
       const hosts = links.map(({ url }) => new URL(url).hostname);
       assert.match(hosts[0], /^p[0-9a-f]{16}\.preview\.localhost$/);
       assert.deepEqual([hosts[1] === hosts[0], hosts[2] === hosts[0]], [true, false]);

@@ -1,7 +1,7 @@
 /* MCP's Streamable HTTP transport. Every reply is plain JSON. */
 #include "core/base/memory.h"
 #include "fcgi/waiting.h"
-#include "handlers/api/agents.h"
+#include "handlers/api/handlers.h"
 #include "handlers/api/mcp/protocol.h"
 
 enum {

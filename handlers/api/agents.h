@@ -1,5 +1,0 @@
-#pragma once
-
-#include "fcgi/router.h"
-
-handler mcp_post;
