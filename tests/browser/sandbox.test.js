@@ -137,7 +137,8 @@ function intoPages(attempts, apart) {
 async function untilNone(pending) {
   let left = [];
   const what = { toString: () => labels(left).join("; ") };
-  await until(async () => (left = await pending()).length === 0, { what, every: 50, timeout: 90_000 });
+  const isDone = async () => (left = await pending()).length === 0;
+  await until(isDone, { what, every: 50, timeout: 90_000 });
 }
 
 /** Waits until all the attempts have been made. Gives the labels of those that got at something. */
