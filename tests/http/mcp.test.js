@@ -290,6 +290,16 @@ function previewTests(open) {
     assert.match(await mcp.use("preview_logs", { since }), /No new console lines/);
   });
 
+  it("preview_logs publishes the latest write, so a further one makes a new rev", async () => {
+    const mcp = await open(APP);
+    await mcp.use("serve", { dir: "app" });
+    for (const rev of [2, 3]) {
+      const wrote = await mcp.use("write_file", { path: "app/main.js", content: `${rev}` });
+      assert.ok(wrote.includes(`serves rev ${rev}.`), wrote);
+      assert.ok((await mcp.use("preview_logs")).startsWith(`Rev ${rev} `));
+    }
+  });
+
   it("run_js gives what a host printed, and is an error if the code threw", async () => {
     const mcp = await open(APP);
     assert.match(await mcp.misuse("run_js", { code: "1" }), /needs a browser/);

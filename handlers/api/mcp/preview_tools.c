@@ -4,6 +4,7 @@
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/preview/events.h"
+#include "core/preview/hasten.h"
 #include "core/preview/hosts.h"
 #include "core/preview/publish.h"
 #include "fcgi/waiting.h"
@@ -62,6 +63,14 @@ const struct tool tool_stop = {
     .start = stop,
 };
 
+/* A model that asks for the logs has finished writing. */
+static const struct problem *end_writing(struct request *req, struct response *res,
+                                         struct call *call)
+{
+    TRY(choose_port(req, res, call));
+    return port_hasten(req->scope, req->project, call->port);
+}
+
 static const struct problem *read_logs(struct request *req, struct response *res, struct call *call)
 {
     int64_t since = json_get_integer(call->arguments, "since", SINCE_CURRENT_REV);
@@ -85,7 +94,7 @@ const struct tool tool_preview_logs = {
                 "cursor next after"}),
     "{\"port\":5173}",
     TOOL_READS,
-    .start = choose_port,
+    .start = end_writing,
     .finish = read_logs,
 };
 
