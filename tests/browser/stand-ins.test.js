@@ -73,6 +73,8 @@ const SAME_AS_PLAIN = {
     };
     b.onclick = (event) => (event.stopPropagation(), seen.push("click"));
     const click = (ids) => ids.forEach((id) => document.getElementById(id).click());
+    // Firefox passes on a label's click only once the frame has been laid out.
+    f.getBoundingClientRect();
     click(["b", "skip"]);
     f.elements.action.value = "x";
     click(["i", "plain", "off", "outside", "label"]);

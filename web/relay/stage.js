@@ -34,6 +34,8 @@ export class Stage {
   #arrival = "coming";
   /** @type {Place | undefined} */
   #scrollTo;
+  /** @type {Place | undefined} where the document was sent, until its first word on where it is */
+  #restoring;
   /** @type {Map<string, string>} the page behind each recent route, for going back */
   #pages = new Map();
   #pings = new Set();
@@ -144,6 +146,7 @@ export class Stage {
     else if (orders) this.#scrollTo = this.#place;
     orders?.postMessage(rev.buildOrder(this.#place));
     if (this.#scrollTo) port.postMessage({ type: "scroll", place: this.#scrollTo });
+    this.#restoring = this.#scrollTo;
     this.#scrollTo = undefined;
     this.#listen(port);
   }
@@ -199,6 +202,9 @@ export class Stage {
   /** @param {Place | undefined} place */
   #moveTo(place) {
     if (!place) return;
+    // That first word left before the order to scroll arrived, and a quick next rev would keep it.
+    if (this.#restoring?.page === place.page) place = { ...this.#restoring, route: place.route };
+    this.#restoring = undefined;
     this.#place = place;
     if (this.#pages.size >= MAX_ROUTES) this.#pages.delete(this.#pages.keys().next().value ?? "");
     this.#pages.set(place.route.split("#")[0], place.page);

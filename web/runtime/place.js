@@ -61,6 +61,7 @@ export function scrollBackTo(place) {
   if (!place.x && !place.y && !place.pane) return;
   wanted = place;
   restoreScroll();
+  sendPlace();
   let tries = RESTORE_FOR_MS / SCROLL_REPORT_MS;
   const timer = setInterval(() => {
     if (document.readyState === "complete" && --tries < 0) wanted = undefined;
