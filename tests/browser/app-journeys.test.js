@@ -43,12 +43,13 @@ describe("the web pages", () => {
   afterEach(() => person.assertUnharmed());
 
   /** The looks take turns, unless all tests are asked for. */
-  async function audit() {
+  async function audit({ scrollsSideways = false } = {}) {
     const looks = process.env.SAFEROOM_ALL ? LOOKS : [LOOKS[audits++ % LOOKS.length]];
     for (const [value, width] of looks) {
       await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value }]);
       await page.setViewport({ width, height: 800 });
       await assertAccessible(page);
+      if (scrollsSideways) continue;
       const spill = () => document.documentElement.scrollWidth - innerWidth;
       assert.ok((await page.evaluate(spill)) <= 0, `${page.url()} is wider than ${width}`);
     }
@@ -309,7 +310,7 @@ describe("the web pages", () => {
       const { text } = await room.api.call("GET", `/projects/example/view/${name}`);
       await page.goto("about:blank");
       await page.setContent(text);
-      await audit();
+      await audit({ scrollsSideways: name.endsWith(".csv") });
     }
   });
 });

@@ -67,8 +67,9 @@ function launchFirefox({ prefs = {}, ...options }) {
  * {args, hosts} (host resolver rules), `firefox` takes {prefs}, and both Puppeteer's own options.
  */
 export function launchBrowser(name, { chromium = {}, firefox = {} } = {}) {
-  const patience = { timeout: 120_000 };
+  // In the C locale, a browser cannot read a file whose name is not ASCII.
+  const usual = { timeout: 120_000, env: { ...process.env, LC_ALL: "C.UTF-8" } };
   return name === "chromium"
-    ? launchChromium({ ...patience, ...chromium })
-    : launchFirefox({ ...patience, ...firefox });
+    ? launchChromium({ ...usual, ...chromium })
+    : launchFirefox({ ...usual, ...firefox });
 }
