@@ -91,18 +91,13 @@ void waiting_release(struct process *process, struct memo *memo)
     TALLOC_FREE(memo->kept);
 }
 
-static int64_t sooner(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 const struct problem *waiting_limit(struct request *req, int64_t wait_ms)
 {
     if (wait_ms < 0)
         return problem_new(req->scope, PROBLEM_INVALID, "invalid_field",
                            "\"wait_ms\" cannot be negative.");
     if (!req->memo->resumed)
-        req->memo->deadline = req->scope->now + sooner(wait_ms, LONGEST_WAIT_MS);
+        req->memo->deadline = req->scope->now + clock_sooner(wait_ms, LONGEST_WAIT_MS);
     return NULL;
 }
 
@@ -111,7 +106,7 @@ const struct problem *respond_later(const struct request *req, struct response *
 {
     res->waits = true;
     res->watch = watch;
-    res->watch.until = sooner(watch.until, req->memo->deadline);
+    res->watch.until = clock_sooner(watch.until, req->memo->deadline);
     return NULL;
 }
 
@@ -135,7 +130,7 @@ static int64_t attend(struct responder *responder, struct exchange **parked)
             exchange_answer(responder, exchange)) {
             *link = next;
         } else {
-            due = sooner(due, exchange->watch.until);
+            due = clock_sooner(due, exchange->watch.until);
             link = &exchange->next;
         }
     }
@@ -197,6 +192,6 @@ void waiting_hold(struct responder *responder, struct exchange *exchange)
     do {
         while (!is_over(process, watch, clock_now()))
             signal_wait(process->config, watch->topic, watch->seen,
-                        sooner(watch->until - clock_now(), LONGEST_SLEEP_MS));
+                        clock_sooner(watch->until - clock_now(), LONGEST_SLEEP_MS));
     } while (!exchange_answer(responder, exchange));
 }

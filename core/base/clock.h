@@ -18,3 +18,14 @@ void clock_sleep(int64_t duration);
 
 /* RFC 3339, in UTC, with milliseconds. */
 const char *clock_format(const void *ctx, int64_t time);
+
+/* Of two times, or two durations. */
+static inline int64_t clock_sooner(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t clock_later(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}

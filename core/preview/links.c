@@ -17,11 +17,6 @@
         &(l)->claims.deadline, &(l)->claims.key_id, &(l)->path, &(l)->creator_id,                  \
         &(l)->created_at, &(l)->ttl, &(l)->expires_at, &(l)->origin)
 
-static int64_t earlier(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Leaves `ttl`, in milliseconds, as it is unless the caller gave `seconds`. */
 static const struct problem *read_ttl(struct scope *scope, int64_t seconds, int64_t *ttl)
 {
@@ -69,7 +64,7 @@ static const struct problem *end_with_key(struct scope *scope, int64_t key_id, i
     if (!key_find(scope, key_id, &key))
         return problem_new(scope, PROBLEM_UNAUTHENTICATED, "invalid_key", "The key was revoked.");
     if (key.expires_at)
-        *expiry = earlier(*expiry, key.expires_at);
+        *expiry = clock_sooner(*expiry, key.expires_at);
     return NULL;
 }
 
@@ -185,7 +180,7 @@ static const struct problem *renew(struct scope *scope, const char *name, const 
 
     TRY(read_ttl(scope, seconds, &ttl));
     if (scope->now + ttl > link->expires_at)
-        link->expires_at = earlier(scope->now + ttl, link->claims.deadline);
+        link->expires_at = clock_sooner(scope->now + ttl, link->claims.deadline);
     TRY(end_with_key(scope, link->creator_id, &link->expires_at));
     store_run(scope, Q_link_renew, IN(link->claims.link_id, link->expires_at, link->creator_id));
     return NULL;

@@ -45,18 +45,14 @@ static const struct problem *read_view(struct scope *scope, const char *name, in
     return NULL;
 }
 
-static int64_t later(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 /* Has the unattended browser open the rev, unless it has just failed on that one. Sets `starts_at`
  * to when it will start, or to 0 if it will not. */
 static const struct problem *call_browser(struct scope *scope, const struct rev *rev, bool hosted,
                                           int64_t *starts_at)
 {
     struct unattended_page page = unattended_page(scope, rev->project_id, rev->port);
-    int64_t due_at = hosted ? later(scope->now, rev->publish_at + HOSTS_HEAD_START_MS) : scope->now;
+    int64_t due_at =
+        hosted ? clock_later(scope->now, rev->publish_at + HOSTS_HEAD_START_MS) : scope->now;
     bool failed = page.failure && page.failed_rev == rev->number;
 
     if (!failed && (page.coming ? scope->now - page.used_at > SECOND_MS : !rev->outcome)) {
@@ -86,7 +82,7 @@ const struct problem *report_is_awaited(struct scope *scope, const char *name, i
 
     TRY(call_browser(scope, &newest, hosted, &browser_at));
 
-    int64_t hope_ends = later(newest.publish_at, browser_at) + patience;
+    int64_t hope_ends = clock_later(newest.publish_at, browser_at) + patience;
 
     *awaited = !newest.outcome && (hosted || browser_at) && scope->now < hope_ends;
     watch->until = newest.pending ? newest.publish_at : hope_ends;

@@ -1,32 +1,15 @@
 import { send } from "./http.js";
-import { newProject } from "./saferoom.js";
+import { Project } from "./suite.js";
 import { until } from "./wait.js";
 
 /** One project's API, with short forms for its port 5173. */
-class Project {
-  constructor(api, name) {
-    this.api = api;
-    this.name = name;
-  }
-
+class ServedProject extends Project {
   via(api) {
-    return new Project(api, this.name);
-  }
-
-  call(method, route, body, headers) {
-    return this.api.call(method, `/projects/${this.name}${route}`, body, headers);
-  }
-
-  ok(method, route, body, headers) {
-    return this.api.ok(method, `/projects/${this.name}${route}`, body, headers);
+    return new ServedProject(api, this.name);
   }
 
   write(files, options) {
     return this.api.write(this.name, files, options);
-  }
-
-  put(path, content) {
-    return this.ok("PUT", `/files/${path}`, content);
   }
 
   serve(order = {}) {
@@ -81,7 +64,7 @@ class Project {
 }
 
 export async function openProject(api, files) {
-  const project = new Project(api, newProject());
+  const project = new ServedProject(api);
   if (files) await project.write(files);
   return project;
 }
