@@ -159,8 +159,8 @@ static const struct problem *take_over(struct scope *scope, const struct key *vi
 {
     struct key holder;
 
-    if (!key_find(scope, link->creator_id, &holder) || !(holder.role & ROLE_VIEWER) ||
-        link->claims.port == SNIPPET_PORT)
+    if (!key_find(scope, link->creator_id, &holder) || holder.role != viewer->role ||
+        holder.parent_id != viewer->parent_id || link->claims.port == SNIPPET_PORT)
         return not_found(scope);
     link->creator_id = viewer->id;
     return NULL;

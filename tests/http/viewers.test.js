@@ -159,6 +159,12 @@ for (const server of servers) {
       const project = await served();
       const [old, fresh] = [await project.viewer("host", 60), await project.viewer("host")];
       const link = await old.link();
+      const order = { role: "agent", projects: [project.name] };
+      const { key } = await saferoom.api.ok("POST", "/keys", order);
+      const stranger = await project.via(saferoom.api.as(key)).viewer("host");
+      for (const other of [await project.viewer("guest"), stranger]) {
+        assert.equal((await other.call("POST", `/links/${link.id}/renew`)).status, 404);
+      }
       const renewed = await fresh.ok("POST", `/links/${link.id}/renew`);
       assert.equal(renewed.url, link.url);
       assert.ok(renewed.expires_at > link.expires_at);
