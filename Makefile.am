@@ -50,6 +50,13 @@ include make/diagnoses.am
 include make/agents.am
 include make/webapp.am
 include make/browser.am
+include make/grants.am
+include make/process.am
+include make/operate.am
+include make/doctor.am
+include make/package.am
+include make/faults.am
+include make/fuzz.am
 include make/tests.am
 
 nodist_libcore_a_SOURCES = sql/queries.h sql/queries.c assets.c

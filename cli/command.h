@@ -17,6 +17,7 @@ struct options {
     const char *preview_origin;
     const char *url;
     const char *key_file;
+    const char *ca_file;
     const char *as;
     const char *entry;
     const char *page;
@@ -51,7 +52,7 @@ struct command {
 
 extern const struct command command_dev, command_init, command_key, command_login_link,
     command_config, command_worker, command_serve, command_preview, command_logs, command_run_js,
-    command_screenshot, command_errors, command_diagnose;
+    command_screenshot, command_errors, command_diagnose, command_doctor;
 
 /* A mistake in the command line, which exits with 2. */
 #define USAGE(ctx, ...) problem_new(ctx, PROBLEM_INVALID, "usage", __VA_ARGS__)

@@ -18,7 +18,7 @@ enum {
 static const struct command *const commands[] = {
     &command_dev,        &command_init,   &command_key,      &command_login_link, &command_config,
     &command_worker,     &command_serve,  &command_preview,  &command_logs,       &command_run_js,
-    &command_screenshot, &command_errors, &command_diagnose,
+    &command_screenshot, &command_errors, &command_diagnose, &command_doctor,
 };
 
 enum option_kind {
@@ -43,6 +43,7 @@ static const struct {
     {"preview-origin", OPTION_TEXT, offsetof(struct options, preview_origin)},
     {"url", OPTION_TEXT, offsetof(struct options, url)},
     {"key-file", OPTION_TEXT, offsetof(struct options, key_file)},
+    {"ca-file", OPTION_TEXT, offsetof(struct options, ca_file)},
     {"as", OPTION_TEXT, offsetof(struct options, as)},
     {"entry", OPTION_TEXT, offsetof(struct options, entry)},
     {"page", OPTION_TEXT, offsetof(struct options, page)},
