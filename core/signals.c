@@ -1,15 +1,14 @@
 #include "core/signals.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
+#include "core/base/mapping.h"
 #include "core/base/memory.h"
 #include "sql/store.h"
 
@@ -18,22 +17,13 @@ enum {
     FILE_SIZE = (TOPIC_COUNTERS + 1) * sizeof(atomic_uint)
 };
 
-/* Without the file, wakes stay within this process and other waiters run to their timeouts. */
 static atomic_uint *map_counters(const struct config *config)
 {
-    static atomic_uint unshared[TOPIC_COUNTERS + 1];
     char *path = CONCAT(NULL, config->data_dir, "/signals");
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    void *counters = MAP_FAILED;
+    atomic_uint *counters = mapping_share(path, FILE_SIZE);
 
-    if (fd >= 0 && posix_fallocate(fd, 0, FILE_SIZE) == 0)
-        counters = mmap(NULL, FILE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (counters == MAP_FAILED)
-        problem_log(problem_from_errno(path, "map", path));
-    if (fd >= 0)
-        close(fd);
     talloc_free(path);
-    return counters == MAP_FAILED ? unshared : counters;
+    return counters;
 }
 
 static atomic_uint *counter_of(const struct config *config, int64_t topic)

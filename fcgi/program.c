@@ -11,6 +11,7 @@
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
 #include "core/pool.h"
+#include "core/refusals.h"
 #include "fcgi/process.h"
 
 enum {
@@ -63,8 +64,7 @@ static void explain(const struct program *program, struct request *req, struct r
 {
     int64_t wait = problem->retry_after_seconds;
 
-    if (problem->kind >= PROBLEM_INTERNAL)
-        problem_log(problem);
+    log_reply(problem, problem_status(problem));
     if (problem->kind == PROBLEM_UNAVAILABLE || problem->kind == PROBLEM_TOO_OFTEN)
         response_header(res, "Retry-After",
                         text_format(req->scope, "%d", wait ? (int)wait : USUAL_RETRY_SECONDS));
@@ -101,7 +101,9 @@ bool exchange_answer(struct responder *responder, struct exchange *exchange)
     struct response res;
 
     request_init(&req, scope, responder, &exchange->fcgi, &exchange->memo);
+    log_set_request(&req.logged);
     response_init(&res, scope);
+    response_header(&res, "X-Request-Id", scope->request_id);
     process->program->start_reply(&req, &res);
 
     const struct problem *problem =
@@ -119,6 +121,7 @@ bool exchange_answer(struct responder *responder, struct exchange *exchange)
     exchange->memo.resumed = true;
     if (answered)
         response_send(&res, &req, process->server);
+    log_set_request(NULL);
     talloc_free(scope);
     if (reconnect)
         TALLOC_FREE(responder->store);
@@ -182,6 +185,7 @@ int program_run(const struct program *program)
     const struct problem *problem = config_load(NULL, config_default_path(), &process.config);
     const char *server = getenv("SAFEROOM_SERVER");
 
+    log_as_service(program->name);
     if (problem)
         problem_log(problem);
     if (FCGX_IsCGI() || !(text_equal(server, "apache") || text_equal(server, "lighttpd"))) {

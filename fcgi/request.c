@@ -1,6 +1,7 @@
 #include "fcgi/request.h"
 
 #include <ctype.h>
+#include <sodium.h>
 #include <string.h>
 
 #include "core/base/escape.h"
@@ -25,6 +26,34 @@ static const char *variable_or_empty(const struct request *req, const char *name
     return value ? value : "";
 }
 
+/* A keyed hash of a counter: as good as random, with no system call. */
+static void make_id(char id[REQUEST_ID_LENGTH + 1])
+{
+    static _Thread_local unsigned char key[crypto_shorthash_KEYBYTES];
+    static _Thread_local uint64_t count;
+    unsigned char hash[crypto_shorthash_BYTES];
+
+    if (count++ == 0)
+        crypto_shorthash_keygen(key);
+    crypto_shorthash(hash, (const unsigned char *)&count, sizeof(count), key);
+    sodium_bin2hex(id, REQUEST_ID_LENGTH + 1, hash, sizeof(hash));
+}
+
+static void identify(struct request *req)
+{
+    struct scope *scope = req->scope;
+
+    if (!req->memo->resumed)
+        make_id(req->memo->request_id);
+    scope->request_id = req->memo->request_id;
+    scope->client_address = variable_or_empty(req, "REMOTE_ADDR");
+    if (scope->config && scope->config->trusted_proxies.count)
+        scope->client_address =
+            network_client(scope, scope->config->trusted_proxies, scope->client_address,
+                           request_variable(req, "HTTP_X_FORWARDED_FOR"));
+    req->logged = (struct log_request){scope->request_id, scope->client_address, req->method, NULL};
+}
+
 /* Each server decodes PATH_INFO in its own way, so only REQUEST_URI is read. */
 void request_init(struct request *req, struct scope *scope, struct responder *responder,
                   FCGX_Request *fcgi, struct memo *memo)
@@ -37,6 +66,7 @@ void request_init(struct request *req, struct scope *scope, struct responder *re
     req->method = variable_or_empty(req, "REQUEST_METHOD");
     req->path = text_copy(scope, target, path_length);
     req->query = target + path_length + (target[path_length] == '?');
+    identify(req);
 }
 
 const char *request_host(const struct request *req)

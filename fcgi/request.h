@@ -4,15 +4,18 @@
 #include <fcgiapp.h>
 
 #include "core/base/json.h"
+#include "core/base/log.h"
 #include "core/base/scope.h"
 #include "core/keys.h"
 
 enum {
-    REQUEST_MAX_PARAMS = 4
+    REQUEST_MAX_PARAMS = 4,
+    REQUEST_ID_LENGTH = 16
 };
 
 /* What a request keeps while it waits (fcgi/waiting.h). */
 struct memo {
+    char request_id[REQUEST_ID_LENGTH + 1];
     bool resumed;
     bool has_place;
     int64_t body_read;
@@ -29,6 +32,7 @@ struct request {
     const char *method;
     const char *path;  /* as sent, still percent-encoded */
     const char *query; /* likewise, without the `?` */
+    struct log_request logged;
 
     /* The route's {parameters}, decoded. */
     struct {

@@ -78,6 +78,8 @@ static struct buffer own_headers(const struct response *res, enum web_server ser
     struct buffer headers = res->headers;
     bool redirected = res->body.name && server == SERVER_APACHE;
 
+    if (res->policy)
+        add_header(&headers, "Content-Security-Policy", res->policy);
     if (res->type)
         add_header(&headers, redirected ? "Saferoom-Type" : "Content-Type", res->type);
     if (res->tag)

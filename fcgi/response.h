@@ -14,6 +14,7 @@ struct response {
     struct scope *scope;
     int status;
     struct buffer headers;
+    const char *policy; /* the Content-Security-Policy, if `headers` has none */
     const char *type;
     const char *tag; /* the ETag, without quotes */
     struct copy body;

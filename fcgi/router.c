@@ -70,6 +70,7 @@ const struct problem *router_find(const struct route *routes, struct request *re
             continue;
         if (text_equal(route->method, method) || text_equal(method, "OPTIONS")) {
             *found = route;
+            req->logged.route = route->pattern;
             return set_params(req, captures, count);
         }
         APPEND(req->scope, allowed.items, allowed.count,

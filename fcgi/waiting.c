@@ -1,12 +1,12 @@
 #include "fcgi/waiting.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
+#include "core/base/seats.h"
 #include "fcgi/process.h"
 
 /* How soon a waiter notices that its process is stopping. */
@@ -14,8 +14,9 @@ enum {
     LONGEST_SLEEP_MS = 500
 };
 
-/* Under mod_fcgid, a place is a locked byte of a file that all the processes open. */
-static int places_fd = -1;
+/* Under mod_fcgid, a place is a seat among all the processes, each of which has one request. */
+static int seats = -1;
+static int64_t own_seat;
 
 static struct {
     pthread_mutex_t lock;
@@ -25,12 +26,6 @@ static struct {
     atomic_long places_taken;
 } parking = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static bool lock_place(off_t first, off_t count, short type)
-{
-    return fcntl(places_fd, F_OFD_SETLK,
-                 &(struct flock){.l_type = type, .l_start = first, .l_len = count}) == 0;
-}
-
 static int64_t share_of(enum waiter waiter, int64_t places)
 {
     return waiter == WAITER_AGENT ? places : places * 3 / 4;
@@ -39,15 +34,15 @@ static int64_t share_of(enum waiter waiter, int64_t places)
 static bool take_process_place(struct scope *scope, enum waiter waiter)
 {
     int64_t places = scope->config->server_processes / 2;
+    int64_t shared = share_of(WAITER_VIEWER, places);
 
-    if (places_fd < 0)
-        places_fd = open(CONCAT(scope, scope->config->data_dir, "/waiters"),
-                         O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    /* Agents start from the far end, which viewers never reach. */
-    for (int64_t i = 0; i < share_of(waiter, places); i++)
-        if (lock_place(waiter == WAITER_AGENT ? places - 1 - i : i, 1, F_WRLCK))
-            return true;
-    return false;
+    if (seats < 0)
+        seats = seats_open(CONCAT(scope, scope->config->data_dir, "/waiters"));
+    /* Agents start with the seats that viewers never reach. */
+    own_seat = waiter == WAITER_AGENT ? seat_take_any(seats, shared, places - shared) : -1;
+    if (own_seat < 0)
+        own_seat = seat_take_any(seats, 0, shared);
+    return own_seat >= 0;
 }
 
 /* A parked request costs a descriptor here. In lighttpd, whose limit we inherit, it costs two, and
@@ -84,7 +79,7 @@ bool waiting_allowed(struct request *req, enum waiter waiter)
 void waiting_release(struct process *process, struct memo *memo)
 {
     if (memo->has_place && process->server == SERVER_APACHE)
-        lock_place(0, 0, F_UNLCK);
+        seat_leave(seats, own_seat);
     else if (memo->has_place)
         parking.places_taken--;
     memo->has_place = false;

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "core/base/network.h"
 #include "core/base/origin.h"
 #include "core/base/problem.h"
 #include "core/base/text.h"
@@ -19,6 +20,7 @@
 #define SETTING_DURATION int64_t /* in milliseconds */
 #define SETTING_ORIGIN struct origin
 #define SETTING_ORIGINS struct origins
+#define SETTING_NETWORKS struct networks
 
 struct config {
     const char *path;

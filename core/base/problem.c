@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "core/base/memory.h"
@@ -47,13 +46,4 @@ const struct problem *problem_at(const void *ctx, const char *place, const struc
     *placed = *problem;
     placed->detail = CONCAT(placed, place, ": ", problem->detail);
     return placed;
-}
-
-void problem_log(const struct problem *problem)
-{
-    void *ctx = must(talloc_new(NULL));
-
-    fprintf(stderr, "saferoom: %s\n",
-            text_printable(ctx, problem->cause ? problem->cause : problem->detail));
-    talloc_free(ctx);
 }

@@ -52,5 +52,5 @@ const struct problem *problem_from_errno(const void *ctx, const char *verb, cons
 /* The same problem, with `place` and a colon before its detail. NULL stays NULL. */
 const struct problem *problem_at(const void *ctx, const char *place, const struct problem *problem);
 
-/* Writes one line to standard error, which is the web server's error log under FastCGI. */
+/* Writes one line to standard error, in the form that core/base/log.h sets. */
 void problem_log(const struct problem *problem);

@@ -8,6 +8,9 @@ struct scope {
     const struct config *config;
     struct store *store;
     int64_t now; /* set at the start, and again when a write transaction begins */
+    /* These two are NULL outside a request. The address allows for trusted_proxies. */
+    const char *request_id;
+    const char *client_address;
     const struct problem *store_failure; /* see sql/store.h */
     struct after_commit *after_commit;
 };

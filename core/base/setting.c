@@ -135,6 +135,19 @@ static const struct problem *read_ORIGINS(struct config *config, const char *tex
     return NULL;
 }
 
+static const struct problem *read_NETWORKS(struct config *config, const char *text, void *value)
+{
+    struct networks *networks = value;
+    struct texts parts;
+
+    TRY(read_TEXTS(config, text, &parts));
+    *networks = (struct networks){NEW_ARRAY(config, struct network, parts.count), parts.count};
+    for (size_t i = 0; i < parts.count; i++)
+        if (!network_parse(config, parts.items[i], &networks->items[i]))
+            return malformed(config, parts.items[i], "an IP address or a block such as 10.0.0.0/8");
+    return NULL;
+}
+
 const struct setting settings[] = {
 #define SETTING(type, member, name, fallback, meaning)                                             \
     {name, fallback, meaning, read_##type, offsetof(struct config, member)},

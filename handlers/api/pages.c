@@ -29,7 +29,7 @@ static const char *page_policy(const struct scope *scope)
 
 const struct problem *pages_get(struct request *req, struct response *res)
 {
-    api_replace_policy(res, page_policy(req->scope));
+    res->policy = page_policy(req->scope);
     response_header(res, "Referrer-Policy", "same-origin");
     response_header(res, "Cross-Origin-Opener-Policy", "same-origin");
     return respond_bytes(res, 200, "text/html; charset=utf-8", asset_get("web/app/index.html"));

@@ -12,20 +12,10 @@
 static void start_reply(struct request *req, struct response *res)
 {
     (void)req;
-    response_header(res, "Content-Security-Policy", APP_POLICY);
+    res->policy = APP_POLICY;
     response_header(res, "X-Content-Type-Options", "nosniff");
     response_header(res, "Cache-Control", "private, no-cache, no-transform");
     response_header(res, "Vary", "Origin");
-}
-
-void api_replace_policy(struct response *res, const char *policy)
-{
-    /* start_reply() wrote the usual one first. */
-    const char *others = strchr(res->headers.data, '\n') + 1;
-
-    res->headers = (struct buffer){.ctx = res->scope};
-    response_header(res, "Content-Security-Policy", policy);
-    buffer_add_text(&res->headers, others);
 }
 
 static const struct problem *check_origin(struct request *req, struct response *res,
@@ -118,10 +108,14 @@ static const struct problem *dispatch(struct request *req, struct response *res)
 
 static void explain(struct request *req, struct response *res, const struct problem *problem)
 {
+    struct json *document = problem_to_json(req->scope, problem);
+
     if (problem->kind == PROBLEM_UNAUTHENTICATED)
         response_header(res, "WWW-Authenticate", "Bearer");
+    if (problem->kind >= PROBLEM_INTERNAL)
+        JSON_SET(document, "request_id", req->scope->request_id);
     respond_bytes(res, problem_status(problem), "application/problem+json",
-                  json_line(req->scope, problem_to_json(req->scope, problem)));
+                  json_line(req->scope, document));
 }
 
 const struct program api_program = {"api", STORE_READ_WRITE, start_reply, dispatch, explain};

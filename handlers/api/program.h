@@ -21,6 +21,3 @@ enum access {
 
 extern const struct route api_routes[];
 extern const struct program api_program;
-
-/* For the few replies that are documents: they have `policy` in place of APP_POLICY. */
-void api_replace_policy(struct response *res, const char *policy);

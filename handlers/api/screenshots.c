@@ -31,8 +31,8 @@ const struct problem *screenshots_get(struct request *req, struct response *res)
 const struct problem *unattended_page_get(struct request *req, struct response *res)
 {
     (void)req;
-    api_replace_policy(res, "default-src 'none'; script-src 'self'; connect-src 'self'; "
-                            "frame-src http: https:; frame-ancestors 'none'");
+    res->policy = "default-src 'none'; script-src 'self'; connect-src 'self'; "
+                  "frame-src http: https:; frame-ancestors 'none'";
     return respond_bytes(res, 200, "text/html; charset=utf-8",
                          bytes_of("<!doctype html><title>Saferoom</title>"));
 }

@@ -29,10 +29,9 @@ static const struct problem *send_document(struct request *req, struct response 
     struct scope *scope = req->scope;
     enum encoding encoding = deliver_encoding(req, (int64_t)view->document.length);
 
-    api_replace_policy(res,
-                       CONCAT(scope, "sandbox; default-src 'none'; style-src 'nonce-", view->nonce,
-                              "'; img-src data:; base-uri 'none'; form-action 'none'; "
-                              "frame-ancestors 'self'"));
+    res->policy = CONCAT(scope, "sandbox; default-src 'none'; style-src 'nonce-", view->nonce,
+                         "'; img-src data:; base-uri 'none'; form-action 'none'; "
+                         "frame-ancestors 'self'");
     response_header(res, "Saferoom-Parts", text_format(scope, "%d", (int)view->parts));
     response_header(res, "Vary", "Accept-Encoding");
     if (encoding != ENCODING_IDENTITY)

@@ -1,0 +1,65 @@
+#include "core/base/log.h"
+
+#include <stdio.h>
+
+#include "core/base/clock.h"
+#include "core/base/memory.h"
+
+static const char *service;
+static _Thread_local const struct log_request *current;
+
+void log_as_service(const char *program)
+{
+    service = program;
+}
+
+void log_set_request(const struct log_request *request)
+{
+    current = request;
+}
+
+static const char *message_of(const void *ctx, const struct problem *problem)
+{
+    return text_printable(ctx, problem->cause ? problem->cause : problem->detail);
+}
+
+/* `status` is 0 for a problem that was no reply. */
+static void write_line(const struct problem *problem, int status)
+{
+    struct json *line = json_object(NULL);
+    bool ours = !status || problem->kind >= PROBLEM_INTERNAL;
+
+    JSON_SET(line, "time", json_of_time(line, clock_now()));
+    JSON_SET(line, "level", ours ? "error" : "warning");
+    JSON_SET(line, "program", CONCAT(line, "saferoom-", service));
+    JSON_SET(line, "code", problem->code);
+    if (current) {
+        JSON_SET(line, "request_id", current->id);
+        JSON_SET(line, "client", current->client);
+        JSON_SET(line, "method", text_excerpt(line, current->method));
+        JSON_SET(line, "route", current->route);
+    }
+    if (status)
+        JSON_SET(line, "status", status);
+    if (ours)
+        JSON_SET(line, "message", message_of(line, problem));
+    /* One call is one write, so the lines of several processes do not mix. */
+    fputs(json_line(line, line).data, stderr);
+    talloc_free(line);
+}
+
+void log_reply(const struct problem *problem, int status)
+{
+    write_line(problem, status);
+}
+
+void problem_log(const struct problem *problem)
+{
+    void *ctx = must(talloc_new(NULL));
+
+    if (service)
+        write_line(problem, 0);
+    else
+        fprintf(stderr, "saferoom: %s\n", message_of(ctx, problem));
+    talloc_free(ctx);
+}
