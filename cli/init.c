@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/user.h"
 #include "core/base/disk.h"
 #include "core/base/memory.h"
 
@@ -49,6 +50,7 @@ static const struct problem *run(const void *ctx, const struct options *options)
     if (options->arguments.count)
         return USAGE(ctx, "`saferoom init` takes only options. See `saferoom init --help`.");
     TRY(ensure_config(ctx, options, &config));
+    TRY(user_protect_config(ctx, config));
     TRY(command_install(ctx, config, &scope));
     printf("Settings: %s\nStore:    %s\n\n"
            "Next, give the web server the output of `saferoom config apache` (or lighttpd),\n"

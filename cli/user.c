@@ -15,6 +15,7 @@
 
 #include "core/base/disk.h"
 #include "core/base/memory.h"
+#include "core/install.h"
 
 const char *own_program(const void *ctx)
 {
@@ -29,6 +30,11 @@ static const struct problem *find_user(const void *ctx, const char *setting, con
                                        const struct passwd **user)
 {
     *user = getpwnam(name);
+    if (!*user && text_starts_with(name, OWN_USER))
+        return problem_new(ctx, PROBLEM_INVALID, "invalid_setting",
+                           "There is no user %s, which %s names. After `make install`, run "
+                           "`systemd-sysusers`.",
+                           name, setting);
     if (!*user || (*user)->pw_uid == 0)
         return problem_new(ctx, PROBLEM_INVALID, "invalid_setting",
                            "%s must name an existing user other than root, not \"%s\".", setting,
@@ -45,32 +51,44 @@ static bool holds_other_files(const char *path)
     if (!folder)
         return false;
     for (const struct dirent *entry; !found && (entry = readdir(folder));)
-        found = fnmatch("@(.|..|lost+found|spool|*.pool|saferoom*)", entry->d_name, FNM_EXTMATCH);
+        found = fnmatch("@(.|..|lost+found|cache|saferoom*)", entry->d_name, FNM_EXTMATCH);
     closedir(folder);
     return found;
+}
+
+static const struct problem *hand_over(const void *ctx, const char *path, uid_t user, gid_t group,
+                                       mode_t mode)
+{
+    if (chown(path, user, group) != 0 || chmod(path, mode) != 0)
+        return problem_from_errno(ctx, "hand over", path);
+    return NULL;
 }
 
 const struct problem *user_make_data_folder(const void *ctx, const struct config *config)
 {
     const char *folder = config->data_dir;
-    const struct passwd *user;
+    const struct passwd *user = &(struct passwd){.pw_uid = (uid_t)-1, .pw_gid = (gid_t)-1};
 
-    if (access(CONCAT(ctx, folder, "/saferoom.db"), F_OK) == 0)
-        return NULL;
-    if (holds_other_files(folder))
+    if (access(CONCAT(ctx, folder, "/saferoom.db"), F_OK) != 0 && holds_other_files(folder))
         return problem_new(ctx, PROBLEM_CONFLICT, "invalid_setting",
                            "%s holds other files, and no store. The store needs a private folder: "
                            "set data_dir to a new or empty one.",
                            folder);
+    if (geteuid() == 0)
+        TRY(find_user(ctx, "server.user", config->server_user, &user));
     TRY(disk_make_folder(ctx, folder, 0700));
-    if (chmod(folder, 0700) != 0)
-        return problem_from_errno(ctx, "protect", folder);
+    return hand_over(ctx, folder, user->pw_uid, user->pw_gid,
+                     install_has_own_users(config) ? 0751 : 0700);
+}
+
+const struct problem *user_protect_config(const void *ctx, const struct config *config)
+{
+    const struct passwd *user;
+
     if (geteuid() != 0)
         return NULL;
     TRY(find_user(ctx, "server.user", config->server_user, &user));
-    if (chown(folder, user->pw_uid, user->pw_gid) != 0)
-        return problem_from_errno(ctx, "hand over", folder);
-    return NULL;
+    return hand_over(ctx, config->path, 0, user->pw_gid, 0640);
 }
 
 static bool can_reach(const char *path)
@@ -112,6 +130,7 @@ static const struct problem *become(const void *ctx, const char *setting, const 
 
 const struct problem *user_leave_root(const void *ctx, const struct config *config)
 {
+    umask(INSTALL_UMASK);
     if (geteuid() != 0)
         return NULL;
 

@@ -1,11 +1,13 @@
 #include "core/pool.h"
 
-#include <fcntl.h>
+#include <sys/stat.h>
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
+#include "core/base/seats.h"
+#include "core/install.h"
 
-/* The locked bytes of the file: the gate, then a seat for each process. */
+/* The seats of the file: the gate, then one for each process. */
 enum {
     GATE = 0,
     FIRST_SEAT = 1,
@@ -13,41 +15,25 @@ enum {
     GATE_POLL_MS = 10
 };
 
-static bool set_lock(int pool, off_t byte, short type)
-{
-    return fcntl(pool, F_OFD_SETLK, &(struct flock){.l_type = type, .l_start = byte, .l_len = 1}) ==
-           0;
-}
-
-static bool any_locked(int pool, off_t first, off_t count)
-{
-    struct flock lock = {.l_type = F_WRLCK, .l_start = first, .l_len = count};
-
-    return fcntl(pool, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-}
-
 int pool_open(const struct config *config, const char *program)
 {
-    char *path = CONCAT(NULL, config->data_dir, "/", program, ".pool");
-    int pool = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    void *ctx = must(talloc_new(NULL));
+    int pool = seats_open(CONCAT(ctx, install_cache_folder(ctx, config), "/", program, ".pool"));
 
-    talloc_free(path);
+    /* The worker and the preview program share it, whichever of their users has made it. */
+    fchmod(pool, 0660);
+    talloc_free(ctx);
     return pool;
 }
 
 void pool_join(int pool)
 {
-    for (off_t seat = FIRST_SEAT; seat < SEATS && !set_lock(pool, seat, F_WRLCK); seat++)
-        continue;
+    seat_take_any(pool, FIRST_SEAT, SEATS);
 }
 
 int64_t pool_size(int pool)
 {
-    int64_t size = 0;
-
-    for (off_t seat = FIRST_SEAT; seat < SEATS && any_locked(pool, seat, SEATS - seat); seat++)
-        size += any_locked(pool, seat, 1);
-    return size;
+    return seats_taken(pool, FIRST_SEAT, SEATS);
 }
 
 bool pool_is_warm(const struct config *config, int pool)
@@ -57,17 +43,17 @@ bool pool_is_warm(const struct config *config, int pool)
 
 bool pool_gate_is_closed(int pool)
 {
-    return any_locked(pool, GATE, 1);
+    return seats_taken(pool, GATE, 1) > 0;
 }
 
 bool pool_close_gate(int pool)
 {
-    return set_lock(pool, GATE, F_WRLCK);
+    return seat_take(pool, GATE);
 }
 
 void pool_open_gate(int pool)
 {
-    set_lock(pool, GATE, F_UNLCK);
+    seat_leave(pool, GATE);
 }
 
 void pool_wait_at_gate(int pool)

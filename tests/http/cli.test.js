@@ -21,7 +21,10 @@ describe("The command line", () => {
     const env = { ...process.env, SAFEROOM_CONFIG: config };
     const saferoom = (...args) => run(program, args, { env });
     const init = (app = APP, preview = PREVIEW, ...more) =>
-      saferoom("init", "--app-origin", app, "--preview-origin", preview, "--data", data, ...more);
+      saferoom(
+        ...["init", "--app-origin", app, "--preview-origin", preview, "--data", data],
+        ...["--set", "server.user=nobody", ...more],
+      );
     return { config, data, saferoom, init };
   }
 

@@ -27,7 +27,7 @@ async function makeCertificate(folder, origin) {
 
 /** Runs `init`, and writes the virtual hosts and all else that the web server reads. */
 async function install({ server, folder, origins, settings, saferoom, ...layout }) {
-  const all = { "server.certificates": folder, ...settings };
+  const all = { "server.user": "www-data", "server.certificates": folder, ...settings };
   await saferoom(
     ...["init", "--app-origin", origins[0], "--preview-origin", origins[1]],
     ...["--data", `${folder}/data`],

@@ -62,15 +62,16 @@ export class Client {
 
 /**
  * Runs `saferoom dev` on a free port. Gives its JSON line, with `api` (an admin Client), `data`,
- * `pid`, `log()` and `stop()`. A `data` folder that was passed in is left in place.
+ * `spool`, `pid`, `log()` and `stop()`. A `data` folder that was passed in is left in place.
  */
-export async function startSaferoom({ server = "lighttpd", settings = {}, data, env } = {}) {
+export async function startSaferoom(options = {}) {
+  const { server = "lighttpd", settings = {}, data, env, port = 0, command = program } = options;
   const folder = data ?? (await makeFolder());
   const sets = Object.entries({ ...TEST_SETTINGS, ...settings });
   const child = spawn(
-    program,
+    command,
     [
-      ...["dev", "--json", "--port", "0", "--server", server, "--data", folder],
+      ...["dev", "--json", "--port", `${port}`, "--server", server, "--data", folder],
       ...sets.flatMap(([name, value]) => ["--set", `${name}=${value}`]),
     ],
     { stdio: ["ignore", "pipe", "pipe"], env: { ...process.env, ...env } },
@@ -99,7 +100,8 @@ export async function startSaferoom({ server = "lighttpd", settings = {}, data, 
   }
   const ready = JSON.parse(line);
   const api = new Client(ready.app_origin, ready.api_key);
-  return { ...ready, api, data: folder, pid: child.pid, log: () => log, stop };
+  const spool = path.join(folder, "store/cache/spool");
+  return { ...ready, api, data: folder, spool, pid: child.pid, log: () => log, stop };
 }
 
 let projects = 0;
