@@ -1,40 +1,145 @@
 #include "core/preview/sync.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/fields.h"
 #include "core/base/memory.h"
+#include "core/paths.h"
+#include "sql/store.h"
 
-/* Parts of one file cost a read of all of it, so the first limit is on what is read. */
 enum {
+    /* Parts of one file cost a read of all of it, so this limit is on what is read. */
     MOST_READ = 128 << 20,
-    MOST_SENT = 32 << 20
+    MOST_SENT = 32 << 20,
+    /* Text that is sent unasked cannot be resumed, and the device may hold it: so, one chunk. */
+    MOST_UNASKED = 64 << 10
 };
 
-struct json *sync_manifest(struct scope *scope, const struct rev *rev)
+static struct json *entry_to_json(const void *ctx, const struct file *file)
 {
-    struct files files = rev_files(scope, rev);
+    struct json *json = json_object(ctx);
+
+    JSON_SET(json, "path", file->path);
+    JSON_SET(json, "sha256", file->content.sha256);
+    JSON_SET(json, "size", file->content.size);
+    return json;
+}
+
+static struct json *entries_of(struct scope *scope, struct files files)
+{
+    struct json *entries = json_array(scope);
+
+    for (size_t i = 0; i < files.count; i++)
+        JSON_PUSH(entries, entry_to_json(entries, &files.items[i]));
+    return entries;
+}
+
+static struct json *manifest_of(struct scope *scope, const struct rev *rev, struct files files)
+{
     struct json *json = json_object(scope);
-    struct json *items = json_array(json);
     struct json *limits = json_object(json);
 
-    for (size_t i = 0; i < files.count; i++) {
-        struct json *item = json_object(items);
-
-        JSON_SET(item, "path", files.items[i].path);
-        JSON_SET(item, "sha256", files.items[i].content.sha256);
-        JSON_SET(item, "size", files.items[i].content.size);
-        JSON_PUSH(items, item);
-    }
     JSON_SET(limits, "files", scope->config->port_files);
     JSON_SET(limits, "file_bytes", scope->config->port_file_size);
     JSON_SET(limits, "bytes", scope->config->port_size);
     JSON_SET(json, "rev", rev->number);
     JSON_SET(json, "entry", rev->entry);
-    JSON_SET(json, "files", items);
+    JSON_SET(json, "files", entries_of(scope, files));
     JSON_SET(json, "limits", limits);
     return json;
+}
+
+struct json *sync_manifest(struct scope *scope, const struct rev *rev)
+{
+    return manifest_of(scope, rev, rev_files(scope, rev));
+}
+
+/* The number alone would not do: a restored store, or a project made again, gives it out anew. */
+static const char *cursor_of(const void *ctx, const struct rev *rev)
+{
+    return text_format(ctx, "%" PRId64 "-%" PRId64, rev->number, rev->created_at);
+}
+
+/* Finds the rev that the cursor names, if it is still kept and is of the same folder as `rev`. */
+static bool find_base(struct scope *scope, const struct rev *rev, const char *since,
+                      struct rev *base)
+{
+    return since && rev_load(scope, rev->project_id, rev->port, strtoll(since, NULL, 10), base) &&
+           !base->pending && text_equal(since, cursor_of(scope, base)) &&
+           text_equal(base->prefix, rev->prefix) && text_equal(base->include, rev->include);
+}
+
+/* The versions that `rev` serves and `other` does not, by path from their folder. */
+static struct files files_only_in(struct scope *scope, const struct rev *rev,
+                                  const struct rev *other)
+{
+    struct rows *rows =
+        store_rows(scope, Q_sync_files_not_in_other,
+                   IN(rev->project_id, rev->prefix, path_prefix_end(scope, rev->prefix),
+                      rev->change, other->change));
+    struct files served = {0};
+    struct file file;
+
+    while (rows_next(rows, FILE_COLUMNS(&file))) {
+        if (rev_serves(scope, rev, &file)) {
+            file.path += strlen(rev->prefix);
+            APPEND(scope, served.items, served.count, file);
+        }
+    }
+    return served;
+}
+
+/* The paths of `old` that `added` does not have. Both are in byte order. */
+static struct json *paths_removed(const void *ctx, struct files old, struct files added)
+{
+    struct json *paths = json_array(ctx);
+
+    for (size_t i = 0, at = 0; i < old.count; i++) {
+        while (at < added.count && strcmp(added.items[at].path, old.items[i].path) < 0)
+            at++;
+        if (at == added.count || !text_equal(added.items[at].path, old.items[i].path))
+            JSON_PUSH(paths, old.items[i].path);
+    }
+    return paths;
+}
+
+/* Adds to `texts`, by hash, the text files that are new since `base`, while there is room. */
+static const struct problem *add_new_texts(struct scope *scope, const struct rev *base,
+                                           struct files added, struct json *texts)
+{
+    int64_t room = MOST_UNASKED;
+    struct bytes bytes;
+
+    for (size_t i = 0; i < added.count; i++) {
+        const struct content *content = &added.items[i].content;
+
+        if (!content->is_utf8 || content->size > room || json_get(texts, content->sha256) ||
+            store_get(scope, Q_sync_content_was_there, IN(content->id, base->change), NULL))
+            continue;
+        TRY(content_read(scope, content, &bytes));
+        JSON_SET(texts, content->sha256, bytes);
+        room -= content->size + (int64_t)strlen(content->sha256);
+    }
+    return NULL;
+}
+
+const struct problem *sync_changes(struct scope *scope, const struct rev *rev, const char *since,
+                                   struct json **changes)
+{
+    struct rev base;
+    bool reset = !find_base(scope, rev, since, &base);
+    struct files added = reset ? rev_files(scope, rev) : files_only_in(scope, rev, &base);
+    struct files old = reset ? (struct files){0} : files_only_in(scope, &base, rev);
+    struct json *texts = json_object(scope);
+
+    *changes = manifest_of(scope, rev, added);
+    JSON_SET(*changes, "removed", paths_removed(scope, old, added));
+    JSON_SET(*changes, "texts", texts);
+    JSON_SET(*changes, "reset", reset);
+    JSON_SET(*changes, "next", cursor_of(scope, rev));
+    return reset ? NULL : add_new_texts(scope, &base, added, texts);
 }
 
 static int by_hash(const void *a, const void *b)

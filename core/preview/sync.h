@@ -5,6 +5,11 @@
 
 struct json *sync_manifest(struct scope *scope, const struct rev *rev);
 
+/* The manifest as it differs from that of the rev whose reply had `since` as its `next`, with the
+ * new text if there is little. If `since` is NULL or that rev is gone, the whole, as a `reset`. */
+MUST_USE const struct problem *sync_changes(struct scope *scope, const struct rev *rev,
+                                            const char *since, struct json **changes);
+
 struct sync_part {
     const char *sha256;
     int64_t offset;

@@ -24,6 +24,29 @@ const struct problem *sync_get_manifest(struct request *req, struct response *re
     return ports_read(req, res, send_manifest);
 }
 
+static const struct problem *send_changes(struct request *req, struct response *res,
+                                          int64_t project_id, int64_t port)
+{
+    const char *since = NULL;
+    struct json *changes;
+    int64_t number = 0;
+    struct rev rev;
+
+    TRY(fields_read(req->scope, req->json,
+                    FIELDS(OPTIONAL("rev", &number), OPTIONAL("since", &since))));
+    TRY(port_get_rev(req->scope, project_id, port, number, &rev));
+    TRY(sync_changes(req->scope, &rev, since, &changes));
+    response_header(res, "Content-Disposition", "attachment");
+    return deliver_bytes(req, res, "application/json", json_line(req->scope, changes));
+}
+
+handler sync_get_changes;
+
+const struct problem *sync_get_changes(struct request *req, struct response *res)
+{
+    return ports_read(req, res, send_changes);
+}
+
 static const struct problem *read_parts(const void *ctx, const struct json *files,
                                         struct sync_part **parts)
 {
