@@ -6,7 +6,7 @@ product_packages=(
     build-essential autoconf automake pkgconf esbuild curl
     libfcgi-dev libsodium-dev libsqlite3-dev libyajl-dev libtalloc-dev libconfuse-dev libpsl-dev
     publicsuffix libunistring-dev libcurl4-openssl-dev libpcre2-dev zlib1g-dev libbrotli-dev
-    libcmark-gfm-dev libcmark-gfm-extensions-dev apache2-bin libapache2-mod-fcgid
+    libcmark-gfm-dev libcmark-gfm-extensions-dev libseccomp-dev apache2-bin libapache2-mod-fcgid
     chromium bubblewrap fonts-dejavu-core
 )
 

@@ -7,7 +7,8 @@
 
 struct process {
     const struct program *program;
-    const struct config *config; /* NULL if it could not be loaded */
+    const struct config *config; /* NULL if the process could not be made ready */
+    const struct problem *unready;
     enum web_server server;
     int pool;
     atomic_int in_flight;
@@ -27,6 +28,13 @@ struct exchange {
     struct watch watch;
     struct exchange *next;
 };
+
+/* The answer of a process that has no config. Once the cause may be mended, it also stops the
+ * process, for the web server to start another. */
+const struct problem *process_unready(const struct process *process, struct scope *scope);
+
+/* NULL if the listening socket has failed. */
+struct exchange *exchange_accept(void);
 
 /* Dispatches the request, and answers and frees it, or returns false if it is to wait. */
 bool exchange_answer(struct responder *responder, struct exchange *exchange);

@@ -19,5 +19,7 @@ int program_run(const struct program *program);
 /* Gives the request's scope its thread's connection to the store, opening it if need be. */
 MUST_USE const struct problem *program_use_store(struct request *req);
 
+enum web_server program_web_server(const struct request *req);
+
 /* The handler of POOL_WARM_PATH. */
 handler program_warm;

@@ -4,22 +4,27 @@
 
 #include "core/base/text.h"
 
-static int64_t read_clock(clockid_t id)
+static int64_t read_microseconds(clockid_t id)
 {
     struct timespec now;
 
     clock_gettime(id, &now);
-    return now.tv_sec * SECOND_MS + now.tv_nsec / 1000000;
+    return now.tv_sec * INT64_C(1000000) + now.tv_nsec / 1000;
 }
 
 int64_t clock_now(void)
 {
-    return read_clock(CLOCK_REALTIME);
+    return read_microseconds(CLOCK_REALTIME) / 1000;
 }
 
 int64_t clock_steady(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return clock_steady_microseconds() / 1000;
+}
+
+int64_t clock_steady_microseconds(void)
+{
+    return read_microseconds(CLOCK_MONOTONIC);
 }
 
 void clock_sleep(int64_t duration)

@@ -13,6 +13,7 @@ int64_t clock_now(void);
 
 /* Since an arbitrary point, and never stepped. For waits and durations. */
 int64_t clock_steady(void);
+int64_t clock_steady_microseconds(void);
 
 void clock_sleep(int64_t duration);
 

@@ -45,6 +45,8 @@ static const struct problem *check_bounds(const struct config *config)
         fault = "server.processes and server.threads can be 400 at most.";
     else if (!*config->data_dir)
         fault = "data_dir is empty. Name a folder.";
+    else if (text_starts_with(config->model_key_file, CONCAT(config, config->data_dir, "/")))
+        fault = "model.key_file is inside data_dir, which the web programs can read. Move it.";
     return fault ? problem_new(config, PROBLEM_INVALID, "invalid_setting", "%s", fault) : NULL;
 }
 

@@ -4,6 +4,12 @@
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
+#include "core/base/vitals.h"
+
+/* For all of a program's processes together, so that a stranger cannot fill the disk. */
+enum {
+    WARNINGS_A_SECOND = 50
+};
 
 static const char *service;
 static _Thread_local const struct log_request *current;
@@ -23,11 +29,26 @@ static const char *message_of(const void *ctx, const struct problem *problem)
     return text_printable(ctx, problem->cause ? problem->cause : problem->detail);
 }
 
+static bool may_warn(void)
+{
+    int64_t second = clock_steady() / SECOND_MS;
+
+    if (atomic_exchange(&vitals->warning_second, second) != second)
+        vitals->warnings = 0;
+    return vitals->warnings++ < WARNINGS_A_SECOND;
+}
+
 /* `status` is 0 for a problem that was no reply. */
 static void write_line(const struct problem *problem, int status)
 {
-    struct json *line = json_object(NULL);
     bool ours = !status || problem->kind >= PROBLEM_INTERNAL;
+
+    if (ours)
+        vitals->failures++;
+    else if (!may_warn())
+        return;
+
+    struct json *line = json_object(NULL);
 
     JSON_SET(line, "time", json_of_time(line, clock_now()));
     JSON_SET(line, "level", ours ? "error" : "warning");
