@@ -79,7 +79,8 @@ saferoom-apache.lua: conf/saferoom-apache.lua
 # These folders go whole. web/node_modules is among them, so that a tarball builds without npm.
 dist-hook:
 	tar -C $(srcdir) -ch --exclude='*.o' --exclude=.deps --exclude=.dirstamp --exclude='*.log' \
-		--exclude='*.trs' $(UNIT_TESTS:%=--exclude=%) $(EXTRA_PROGRAMS:%=--exclude=%) \
+		--exclude='*.trs' --exclude=tests/bench/baseline/node_modules \
+		$(UNIT_TESTS:%=--exclude=%) $(EXTRA_PROGRAMS:%=--exclude=%) \
 		conf docs tests web | tar -C $(distdir) -x --overwrite
 
 # bundles/NAME.js is web/NAME/main.js with all that it imports.

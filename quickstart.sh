@@ -8,7 +8,7 @@ top=$(cd "$(dirname "$0")" && pwd)
     cd "$top"
     # shellcheck source=build-aux/setup.sh
     . build-aux/setup.sh
-    [[ " $* " != *[\ =]"lighttpd "* ]] || product_packages+=(lighttpd)
+    [[ " $* " != *[\ =]"lighttpd "* ]] || product_packages+=(lighttpd lighttpd-modules-lua)
     install_packages "${product_packages[@]}"
     # One build at a time, when several servers are started together.
     exec 9<quickstart.sh

@@ -8,12 +8,14 @@
 #include <stdlib.h>
 #include <sys/pidfd.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
 #include "core/confine.h"
+#include "core/install.h"
 #include "core/pool.h"
 #include "core/service.h"
 #include "fcgi/process.h"
@@ -137,6 +139,7 @@ int program_run(const struct program *program)
                 program->name);
         return EXIT_FAILURE;
     }
+    umask(INSTALL_UMASK);
     log_as_service(program->name);
     crypto_start();
     FCGX_Init();

@@ -14,7 +14,7 @@ case ${1-} in
 esac
 
 install_packages "${product_packages[@]}" libcmocka-dev lighttpd lighttpd-mod-openssl openssl \
-    firefox-esr python3-sentry-sdk
+    lighttpd-modules-lua firefox-esr python3-sentry-sdk sqlite3 libfaketime
 install_node_packages .
 
 unit_tests() {
