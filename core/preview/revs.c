@@ -114,11 +114,8 @@ const char *rev_absent_path(const void *ctx, const char *line)
     return text_copy(ctx, line + strlen(status), (size_t)(end - line) - strlen(status));
 }
 
-struct files rev_files(struct scope *scope, const struct rev *rev)
+struct files rev_files_among(struct scope *scope, const struct rev *rev, struct rows *rows)
 {
-    struct rows *rows = store_rows(
-        scope, Q_rev_files,
-        IN(rev->project_id, rev->prefix, path_prefix_end(scope, rev->prefix), rev->change));
     struct files served = {0};
     struct file file;
 
@@ -129,4 +126,13 @@ struct files rev_files(struct scope *scope, const struct rev *rev)
         }
     }
     return served;
+}
+
+struct files rev_files(struct scope *scope, const struct rev *rev)
+{
+    const char *end = path_prefix_end(scope, rev->prefix);
+
+    return rev_files_among(
+        scope, rev,
+        store_rows(scope, Q_rev_files, IN(rev->project_id, rev->prefix, end, rev->change)));
 }

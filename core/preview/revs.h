@@ -57,3 +57,6 @@ bool rev_serves(const void *ctx, const struct rev *rev, const struct file *file)
 
 /* All that the rev serves, by path from its folder. */
 struct files rev_files(struct scope *scope, const struct rev *rev);
+
+/* The same, but only those among the `rows` of a query that gives files. */
+struct files rev_files_among(struct scope *scope, const struct rev *rev, struct rows *rows);

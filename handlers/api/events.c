@@ -23,6 +23,17 @@ static const struct problem *note_host(struct request *req, int64_t project_id)
     return host_arrive(req->scope, &host, req->memo->deadline - req->scope->now);
 }
 
+/* The header keeps the URL the same from call to call, which spares a browser a preflight. */
+static const struct problem *read_cursor(const struct request *req, int64_t *since)
+{
+    const char *header = request_variable(req, "HTTP_LAST_EVENT_ID");
+
+    if (header && (!text_to_integer(header, since) || *since < 0))
+        return problem_new(req->scope, PROBLEM_INVALID, "invalid_field",
+                           "Last-Event-ID must be the \"next\" of an earlier reply.");
+    return request_query_integer(req, "since", 0, INT64_MAX, since);
+}
+
 static const struct problem *answer_or_wait(struct request *req, struct response *res,
                                             int64_t project_id, int64_t since, struct watch watch)
 {
@@ -50,7 +61,7 @@ const struct problem *events_get(struct request *req, struct response *res)
     int64_t wait_ms = 0;
     int64_t since = -1;
 
-    TRY(request_query_integer(req, "since", 0, INT64_MAX, &since));
+    TRY(read_cursor(req, &since));
     TRY(request_query_integer(req, "wait_ms", 0, INT64_MAX, &wait_ms));
     TRY(waiting_limit(req, wait_ms));
     TRY(project_get(scope, req->project, &project));
