@@ -1,9 +1,12 @@
 // What the benchmarks share.
 import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
 import { processTree, procFile } from "../support/processes.js";
+
+const SEND_BODIES = fileURLToPath(new URL("send-bodies.lua", import.meta.url));
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
@@ -37,23 +40,26 @@ export function memoryMiB(root) {
 
 /**
  * Loads `url` with wrk, and throws if any request fails. `pid` is the root of the server's
- * processes. Gives {cpu (microseconds a request), rate (a second), p99 (ms), memory (MiB)}.
+ * processes. With a `method`, each request has `body`, in which $n is a number not sent before.
+ * Gives {cpu (microseconds a request), rate (a second), p99 and max (ms), memory (MiB)}.
  */
-export async function load(url, pid, { seconds = 2, connections = 32, headers = {} } = {}) {
+export async function load(url, pid, options = {}) {
+  const { seconds = 2, connections = 32, headers = {}, method, body = "" } = options;
   const before = cpuMicroseconds(pid);
   const { stdout } = await promisify(execFile)("wrk", [
     ...["--latency", "-t1", `-c${connections}`, `-d${seconds}s`, "--timeout", "10s"],
     ...Object.entries(headers).flatMap(([name, value]) => ["-H", `${name}: ${value}`]),
-    url,
+    ...(method ? ["-s", SEND_BODIES, url, "--", method, body, Date.now()] : [url]),
   ]).catch((cause) => {
     throw new Error("wrk failed. If it is missing, run: sudo apt-get install wrk", { cause });
   });
   if (/Non-2xx/.test(stdout)) throw new Error(`Requests to ${url} failed:\n${stdout}`);
-  const [, p99, unit] = /99% +([\d.]+)(us|ms|s)/.exec(stdout);
+  const milliseconds = ([, time, unit]) => time * { us: 0.001, ms: 1, s: 1000 }[unit];
   return {
     cpu: (cpuMicroseconds(pid) - before) / /(\d+) requests in/.exec(stdout)[1],
     rate: Number(/Requests\/sec: +([\d.]+)/.exec(stdout)[1]),
-    p99: p99 * { us: 0.001, ms: 1, s: 1000 }[unit],
+    p99: milliseconds(/99% +([\d.]+)(us|ms|s)/.exec(stdout)),
+    max: milliseconds(/Latency +\S+ +\S+ +([\d.]+)(us|ms|s)/.exec(stdout)),
     memory: memoryMiB(pid),
   };
 }
