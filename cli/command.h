@@ -30,6 +30,10 @@ struct options {
     const char *to;
     const char *run;
     const char *question;
+    const char *address;
+    const char *action;
+    const char *id;
+    const char *limit;
     struct texts includes;
     struct texts projects;
     struct texts settings;
@@ -52,7 +56,7 @@ struct command {
 
 extern const struct command command_dev, command_init, command_key, command_login_link,
     command_config, command_worker, command_serve, command_preview, command_logs, command_run_js,
-    command_screenshot, command_errors, command_diagnose, command_doctor;
+    command_screenshot, command_errors, command_diagnose, command_doctor, command_audit;
 
 /* A mistake in the command line, which exits with 2. */
 #define USAGE(ctx, ...) problem_new(ctx, PROBLEM_INVALID, "usage", __VA_ARGS__)

@@ -89,7 +89,7 @@ const struct command command_key = {
     "       saferoom key revoke ID\n\n"
     "Works on the store directly. Revoking a key ends the links and tokens that it made.\n"
     "An ingest key comes with a DSN, which is all that a Sentry SDK needs.\n\n"
-    "  --role ROLE     admin, agent, ingest or operator; agent if --project is given\n"
+    "  --role ROLE     admin, agent, ingest, operator or monitor; agent if --project is given\n"
     "  --project NAME  a project that an agent key may use; NAME may end in *\n"
     "  --ttl SECONDS   the key's life; by default it never expires\n"
     "  --name TEXT     a note to tell keys apart\n"

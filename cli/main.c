@@ -1,11 +1,14 @@
 #include <getopt.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "core/audit.h"
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
 
@@ -18,7 +21,7 @@ enum {
 static const struct command *const commands[] = {
     &command_dev,        &command_init,   &command_key,      &command_login_link, &command_config,
     &command_worker,     &command_serve,  &command_preview,  &command_logs,       &command_run_js,
-    &command_screenshot, &command_errors, &command_diagnose, &command_doctor,
+    &command_screenshot, &command_errors, &command_diagnose, &command_doctor,     &command_audit,
 };
 
 enum option_kind {
@@ -56,6 +59,10 @@ static const struct {
     {"to", OPTION_TEXT, offsetof(struct options, to)},
     {"run", OPTION_TEXT, offsetof(struct options, run)},
     {"question", OPTION_TEXT, offsetof(struct options, question)},
+    {"address", OPTION_TEXT, offsetof(struct options, address)},
+    {"action", OPTION_TEXT, offsetof(struct options, action)},
+    {"id", OPTION_TEXT, offsetof(struct options, id)},
+    {"limit", OPTION_TEXT, offsetof(struct options, limit)},
     {"include", OPTION_REPEATED, offsetof(struct options, includes)},
     {"project", OPTION_REPEATED, offsetof(struct options, projects)},
     {"set", OPTION_REPEATED, offsetof(struct options, settings)},
@@ -173,6 +180,16 @@ static int exit_status(const struct problem *problem)
     return text_equal(problem->code, "no_preview_open") ? EXIT_NOT_RUN : EXIT_FAILURE;
 }
 
+/* "root", or "root (sudo by ada)". The second name is only what the environment says. */
+static const char *user_name(const void *ctx)
+{
+    const struct passwd *user = getpwuid(getuid());
+    const char *name = user ? CONCAT(ctx, user->pw_name) : text_format(ctx, "%u", getuid());
+    const char *caller = getenv("SUDO_USER");
+
+    return caller ? CONCAT(ctx, name, " (sudo by ", text_excerpt(ctx, caller), ")") : name;
+}
+
 int main(int argc, char **argv)
 {
     void *ctx = must(talloc_new(NULL));
@@ -181,6 +198,7 @@ int main(int argc, char **argv)
     /* Each mode is chosen where the file is made, and the data folder itself is private. */
     umask(022);
     crypto_start();
+    audit_set_user(user_name(ctx));
 
     const struct problem *problem = run(ctx, argc, argv);
 

@@ -26,7 +26,8 @@ static bool remove_next(struct scope *scope, struct candidates *candidates, enum
     struct old_version old;
 
     if (candidates->taken == candidates->count) {
-        store_run(scope, Q_link_delete_expired, IN(scope->now));
+        while (store_run(scope, Q_link_delete_expired, IN(scope->now)))
+            continue;
 
         struct rows *rows = store_rows(scope, candidates->query, candidates->in);
 

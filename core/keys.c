@@ -2,12 +2,14 @@
 
 #include <string.h>
 
+#include "core/audit.h"
 #include "core/base/clock.h"
 #include "core/base/crypto.h"
 #include "core/base/fields.h"
 #include "core/base/memory.h"
+#include "core/expiry.h"
 #include "core/projects.h"
-#include "sql/store.h"
+#include "core/rates.h"
 
 enum {
     SECRET_BYTES = 24,
@@ -15,10 +17,15 @@ enum {
     MAX_PATTERNS = 1000
 };
 
+/* No punctuation but `_`, so that a key can be the user name of a Sentry DSN. */
+#define KEY_PREFIX "srk_"
+#define TOKEN_PREFIX "srv_"
+
 #define MAX_TTL_SECONDS (INT64_C(10) * 366 * 24 * 3600)
 
 /* In the order of the bits of enum role. */
-static const char *const role_names[] = {"admin", "agent", "ingest", "operator", "host", "guest"};
+static const char *const role_names[] = {"admin", "agent", "ingest", "operator",
+                                         "host",  "guest", "monitor"};
 
 const char *role_name(enum role role)
 {
@@ -77,7 +84,7 @@ static const struct problem *check_order(const void *ctx, const struct key_order
     if (order->parent && !(role & ROLE_VIEWER))
         fault = "\"role\" must be host or guest.";
     else if (!order->parent && (!role || role & ROLE_VIEWER))
-        fault = "\"role\" must be admin, agent, ingest or operator.";
+        fault = "\"role\" must be admin, agent, ingest, operator or monitor.";
     else if (has_projects && (order->projects.count == 0 || order->projects.count > MAX_PATTERNS))
         fault = "An agent key needs \"projects\": 1 to 1,000 names, each of which may end in *.";
     else if (!has_projects && order->projects.count)
@@ -100,12 +107,34 @@ static const struct problem *invalid_key(const void *ctx)
                        "The key is unknown or was revoked. Make one with `saferoom key create`.");
 }
 
+static void audit_key(struct scope *scope, enum audit_action action, const struct key *key)
+{
+    const char *project = key->role & ROLE_VIEWER ? key->projects.items[0] : NULL;
+    struct json *details = json_object(scope);
+
+    JSON_SET(details, "role", role_name(key->role));
+    JSON_SET(details, "name", key->name);
+    JSON_SET(details, "projects", key->projects);
+    JSON_SET(details, "expires_at", json_of_time(details, key->expires_at));
+    audit_record(scope, &(struct audit_act){action, project, key->id, details});
+}
+
+/* Finds `parent` again, since it may have just ended. Under a session, it expires with that. */
+static bool find_parent(struct scope *scope, const struct key *claimed, struct key *parent)
+{
+    if (!key_find(scope, claimed->id, parent))
+        return false;
+    parent->session_id = claimed->session_id;
+    return !parent->session_id ||
+           store_get(scope, Q_session_expiry, IN(parent->session_id), OUT(&parent->expires_at));
+}
+
 static const struct problem *insert_key(struct scope *scope, const struct key_order *order,
                                         struct key *key)
 {
     struct key parent = {0};
 
-    if (order->parent && !key_find(scope, order->parent->id, &parent))
+    if (order->parent && !find_parent(scope, order->parent, &parent))
         return invalid_key(scope);
     *key = (struct key){
         .role = role_named(order->role),
@@ -114,8 +143,7 @@ static const struct problem *insert_key(struct scope *scope, const struct key_or
         .parent_id = parent.id,
         .created_at = scope->now,
         .expires_at = order->ttl != TTL_UNSET ? scope->now + order->ttl * SECOND_MS : 0,
-        /* No punctuation but `_`, so that it can be the user name of a Sentry DSN. */
-        .secret = CONCAT(scope, order->parent ? "srv_" : "srk_",
+        .secret = CONCAT(scope, order->parent ? TOKEN_PREFIX : KEY_PREFIX,
                          hex_encode(scope, random_bytes(scope, SECRET_BYTES))),
     };
     if (parent.expires_at && (!key->expires_at || key->expires_at > parent.expires_at))
@@ -123,8 +151,10 @@ static const struct problem *insert_key(struct scope *scope, const struct key_or
     store_get(scope, Q_key_insert,
               IN(id_new(scope->now), sha256_hex(scope, bytes_of(key->secret)), order->role,
                  key->name, texts_join(scope, key->projects, " "), key->parent_id, key->created_at,
-                 key->expires_at),
+                 key->expires_at, parent.session_id),
               OUT(&key->id));
+    if (!order->parent && !order->routine)
+        audit_key(scope, AUDIT_KEY_CREATED, key);
     return NULL;
 }
 
@@ -136,7 +166,7 @@ const struct problem *key_create(struct scope *scope, const struct key_order *or
     return store_end(scope, insert_key(scope, order, key));
 }
 
-const struct problem *key_authenticate(struct scope *scope, const char *secret, struct key *key)
+const struct problem *key_prove(struct scope *scope, const char *secret, struct key *key)
 {
     const char *sha256 = sha256_hex(scope, bytes_of(secret));
 
@@ -147,6 +177,17 @@ const struct problem *key_authenticate(struct scope *scope, const char *secret, 
                            "The key expired at %s. Get a new one.",
                            clock_format(scope, key->expires_at));
     return NULL;
+}
+
+/* Viewer tokens end all the time, and their pages must hear of it at once. */
+const struct problem *key_authenticate(struct scope *scope, const char *secret, struct key *key)
+{
+    const struct problem *problem = key_prove(scope, secret, key);
+
+    if (problem && text_equal(problem->code, "invalid_key") &&
+        !text_starts_with(secret, TOKEN_PREFIX))
+        return rate_count_failure(scope, RATE_WRONG_KEYS, problem);
+    return problem;
 }
 
 const struct problem *key_list(struct scope *scope, struct page *page, struct keys *keys)
@@ -166,23 +207,31 @@ const struct problem *key_list(struct scope *scope, struct page *page, struct ke
     return store_outcome(scope, NULL);
 }
 
-const struct problem *key_revoke(struct scope *scope, const char *id)
+static const struct problem *revoke(struct scope *scope, const char *id)
 {
+    struct key key;
     int64_t number;
 
+    if (!id_parse(id, &number) || !key_find(scope, number, &key))
+        return problem_new(scope, PROBLEM_NOT_FOUND, "key_not_found",
+                           "There is no key with that id. List the keys to find it.");
+    audit_key(scope, key.parent_id ? AUDIT_VIEWER_TOKEN_REVOKED : AUDIT_KEY_REVOKED, &key);
+    if (!key.parent_id)
+        store_run(scope, Q_key_note_revoked, IN(key.id));
+    store_run(scope, Q_key_delete, IN(key.id));
+    return NULL;
+}
+
+const struct problem *key_revoke(struct scope *scope, const char *id)
+{
     TRY(store_begin(scope));
-    if (id_parse(id, &number) && store_run(scope, Q_key_delete, IN(number)))
-        return store_end(scope, NULL);
-    return store_end(scope, problem_new(scope, PROBLEM_NOT_FOUND, "key_not_found",
-                                        "There is no key with that id. List the keys to find it."));
+    return store_end(scope, revoke(scope, id));
 }
 
 /* Expired keys stay for a day, so that their holders are told of the expiry. */
 const struct problem *key_sweep(struct scope *scope)
 {
-    TRY(store_begin(scope));
-    store_run(scope, Q_key_delete_expired, IN(scope->now - DAY_MS));
-    return store_end(scope, NULL);
+    return expiry_run(scope, Q_key_delete_expired, IN(scope->now - DAY_MS));
 }
 
 bool key_covers_project(const struct key *key, const char *project)

@@ -13,6 +13,7 @@ enum role {
     ROLE_OPERATOR = 1 << 3,
     ROLE_HOST = 1 << 4,
     ROLE_GUEST = 1 << 5,
+    ROLE_MONITOR = 1 << 6,
     ROLE_VIEWER = ROLE_HOST | ROLE_GUEST,
 };
 
@@ -25,6 +26,7 @@ struct key {
     int64_t created_at;
     int64_t expires_at; /* 0 for never */
     const char *secret; /* only when just made */
+    int64_t session_id; /* only when a sign-in stands for the key */
 };
 
 struct keys {
@@ -40,13 +42,18 @@ struct key_order {
     const char *name;
     struct texts projects;
     int64_t ttl;              /* in seconds; TTL_UNSET for never */
-    const struct key *parent; /* makes it a viewer token, which ends with its parent */
+    const struct key *parent; /* makes it a viewer token, which ends with it and its session */
+    bool routine;             /* the worker's own, and so left out of the audit trail */
 };
 
 MUST_USE const struct problem *key_create(struct scope *scope, const struct key_order *order,
                                           struct key *key);
+
+/* Makes the key the scope's actor. An unknown one counts towards the client's rate limit. */
 MUST_USE const struct problem *key_authenticate(struct scope *scope, const char *secret,
                                                 struct key *key);
+/* The same, and leaves the counting to the caller. */
+MUST_USE const struct problem *key_prove(struct scope *scope, const char *secret, struct key *key);
 bool key_find(struct scope *scope, int64_t id, struct key *key);
 
 /* Live keys, oldest first, without viewer tokens. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/audit.h"
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
 #include "core/preview/events.h"
@@ -101,7 +102,12 @@ static const struct problem *erase(struct scope *scope, int64_t id)
 static const struct problem *withdraw(struct scope *scope, const char *name,
                                       struct project *project)
 {
+    struct json *details = json_object(scope);
+
     TRY(project_get(scope, name, project));
+    JSON_SET(details, "files", project->files);
+    JSON_SET(details, "bytes", project->bytes);
+    audit_record(scope, &(struct audit_act){AUDIT_PROJECT_DELETED, name, 0, details});
     store_run(scope, Q_link_delete_of_project, IN(project->id));
     store_run(scope, Q_key_delete_viewers, IN(name));
     signal_raise_on_commit(scope, topic_of_events(project->id));

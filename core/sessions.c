@@ -1,7 +1,9 @@
 #include "core/sessions.h"
 
+#include "core/audit.h"
 #include "core/base/crypto.h"
-#include "sql/store.h"
+#include "core/expiry.h"
+#include "core/rates.h"
 
 enum {
     SECRET_BYTES = 24
@@ -34,20 +36,25 @@ static const struct problem *issue(struct scope *scope, enum secret_kind kind,
         scope->now + (kind == SECRET_OF_LINK ? config->login_link_ttl : config->session_ttl);
     if (key->expires_at && key->expires_at < session->expires_at)
         session->expires_at = key->expires_at;
-    store_run(scope, Q_session_delete_expired, IN(scope->now));
     store_run(scope, Q_session_insert,
-              IN(hash(scope, session->secret), key->id, kind, session->expires_at));
+              IN(id_new(scope->now), hash(scope, session->secret), key->id, kind, scope->now,
+                 session->expires_at));
     return NULL;
 }
 
+/* Makes the key the scope's actor. */
 static bool find_key(struct scope *scope, enum secret_kind kind, const char *secret,
                      struct key *key)
 {
     int64_t key_id;
+    int64_t id;
 
-    return store_get(scope, Q_session_key, IN(hash(scope, secret), kind, scope->now),
-                     OUT(&key_id)) &&
-           key_find(scope, key_id, key);
+    if (!store_get(scope, Q_session_by_hash, IN(hash(scope, secret), kind, scope->now),
+                   OUT(&id, &key_id)) ||
+        !key_find(scope, key_id, key))
+        return false;
+    key->session_id = id;
+    return true;
 }
 
 const struct problem *session_make_link(struct scope *scope, const struct key *key,
@@ -62,36 +69,59 @@ const struct problem *session_make_link(struct scope *scope, const struct key *k
     return NULL;
 }
 
-static const struct problem *trade_code(struct scope *scope, const char *code,
-                                        struct session *session)
+static const struct problem *prove(struct scope *scope, const struct proof *proof, struct key *key)
 {
-    if (!find_key(scope, SECRET_OF_LINK, code, &session->key))
-        return problem_new(scope, PROBLEM_UNAUTHENTICATED, "invalid_login_link",
-                           "This sign-in link has been used, or has expired. Get another with "
-                           "`saferoom login-link`, or paste a key.");
-    store_run(scope, Q_session_delete, IN(hash(scope, code)));
+    if (proof->key)
+        return key_prove(scope, proof->key, key);
+    if (find_key(scope, SECRET_OF_LINK, proof->code, key))
+        return NULL;
+    return store_outcome(scope, problem_new(scope, PROBLEM_UNAUTHENTICATED, "invalid_login_link",
+                                            "This sign-in link has been used, or has expired. Get "
+                                            "another with `saferoom login-link`, or paste a key."));
+}
+
+static void audit_attempt(struct scope *scope, enum audit_action action, const struct proof *proof)
+{
+    struct json *details = json_object(scope);
+
+    JSON_SET(details, "with", proof->key ? "key" : "link");
+    audit_record(scope, &(struct audit_act){.action = action, .details = details});
+}
+
+/* Anybody can cause these entries, so they are few, and are not synced. */
+static const struct problem *refuse(struct scope *scope, const struct proof *proof,
+                                    const struct problem *failure)
+{
+    const struct problem *problem = rate_count_failure(scope, RATE_SIGN_INS, failure);
+
+    if (problem == failure && !rate_spend(scope, RATE_AUDITED_SIGN_INS, "", 1)) {
+        TRY(store_begin_unsynced(scope));
+        audit_attempt(scope, AUDIT_SESSION_REFUSED, proof);
+        TRY(store_end(scope, NULL));
+    }
+    return problem;
+}
+
+static const struct problem *start(struct scope *scope, const struct proof *proof,
+                                   struct session *session)
+{
+    TRY(prove(scope, proof, &session->key));
+    if (!proof->key)
+        store_run(scope, Q_session_delete, IN(session->key.session_id));
+    audit_attempt(scope, AUDIT_SESSION_STARTED, proof);
     return issue(scope, SECRET_OF_COOKIE, session);
 }
 
-const struct problem *session_start_with_code(struct scope *scope, const char *code,
-                                              struct session *session)
+/* The proof is also tried before the transaction, so that a wrong one holds up no writer. */
+const struct problem *session_start(struct scope *scope, const struct proof *proof,
+                                    struct session *session)
 {
-    TRY(store_begin(scope));
-    return store_end(scope, trade_code(scope, code, session));
-}
+    const struct problem *failure = prove(scope, proof, &session->key);
 
-static const struct problem *trade_key(struct scope *scope, const char *key_secret,
-                                       struct session *session)
-{
-    TRY(key_authenticate(scope, key_secret, &session->key));
-    return issue(scope, SECRET_OF_COOKIE, session);
-}
-
-const struct problem *session_start_with_key(struct scope *scope, const char *key_secret,
-                                             struct session *session)
-{
+    if (failure)
+        return failure->kind == PROBLEM_UNAUTHENTICATED ? refuse(scope, proof, failure) : failure;
     TRY(store_begin(scope));
-    return store_end(scope, trade_key(scope, key_secret, session));
+    return store_end(scope, start(scope, proof, session));
 }
 
 const struct problem *session_authenticate(struct scope *scope, const char *secret, struct key *key)
@@ -104,7 +134,17 @@ const struct problem *session_authenticate(struct scope *scope, const char *secr
 
 const struct problem *session_end(struct scope *scope, const char *secret)
 {
+    struct key key;
+
+    if (!find_key(scope, SECRET_OF_COOKIE, secret, &key))
+        return NULL;
     TRY(store_begin(scope));
-    store_run(scope, Q_session_delete, IN(hash(scope, secret)));
+    if (store_run(scope, Q_session_delete, IN(key.session_id)))
+        audit_record(scope, &(struct audit_act){.action = AUDIT_SESSION_ENDED});
     return store_end(scope, NULL);
+}
+
+const struct problem *session_sweep(struct scope *scope)
+{
+    return expiry_run(scope, Q_session_delete_expired, IN(scope->now));
 }

@@ -22,12 +22,20 @@ struct login_link {
 MUST_USE const struct problem *session_make_link(struct scope *scope, const struct key *key,
                                                  struct login_link *link);
 
-/* Uses up a link's code. */
-MUST_USE const struct problem *session_start_with_code(struct scope *scope, const char *code,
-                                                       struct session *session);
-MUST_USE const struct problem *session_start_with_key(struct scope *scope, const char *key_secret,
-                                                      struct session *session);
+/* One of the two. */
+struct proof {
+    const char *key;
+    const char *code; /* of a link, which this uses up */
+};
+
+/* A wrong proof counts towards the client's rate limit. */
+MUST_USE const struct problem *session_start(struct scope *scope, const struct proof *proof,
+                                             struct session *session);
 
 MUST_USE const struct problem *session_authenticate(struct scope *scope, const char *secret,
                                                     struct key *key);
+
+/* Also ends the viewer tokens that the session made, and their links. */
 MUST_USE const struct problem *session_end(struct scope *scope, const char *secret);
+
+MUST_USE const struct problem *session_sweep(struct scope *scope);

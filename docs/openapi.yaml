@@ -80,6 +80,36 @@ paths:
         "204":
           description: Revoked.
         default: {$ref: "#/components/responses/Problem"}
+  /api/v1/audit:
+    get:
+      operationId: listAuditEntries
+      tags: [Operating]
+      summary: Read the audit trail, newest first
+      description: >
+        For admin keys. operating.md lists the actions.
+      parameters:
+        - {name: action, in: query, description: An action or its first word., schema: {type: string}}
+        - name: id
+          in: query
+          description: The key that acted, or the key, link or diagnosis that was acted on.
+          schema: {type: string}
+        - {name: project, in: query, schema: {type: string}}
+        - {name: from, in: query, schema: {type: string, format: date-time}}
+        - {name: to, in: query, description: Not included., schema: {type: string, format: date-time}}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: A page of entries.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries, next_cursor]
+                properties:
+                  entries: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}
+                  next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        default: {$ref: "#/components/responses/Problem"}
   /api/v1/projects:
     get:
       operationId: listProjects
@@ -522,6 +552,10 @@ paths:
           in: query
           description: The `next` of an earlier reply.
           schema: {type: integer}
+        - name: Last-Event-ID
+          in: header
+          description: In place of `since`. The URL then stays the same, and a browser needs one preflight.
+          schema: {type: integer}
         - name: wait_ms
           in: query
           description: The longest to wait; 25000 at most.
@@ -776,6 +810,47 @@ paths:
         "200":
           description: The bytes, one part after another; 32 MiB at most.
           content: {application/octet-stream: {}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/projects/{project}/ports/{port}/changes:
+    parameters:
+      - {$ref: "#/components/parameters/Project"}
+      - name: port
+        in: path
+        required: true
+        schema: {type: integer, minimum: 1, maximum: 65535}
+    post:
+      operationId: getRevChanges
+      tags: [Previews]
+      summary: A rev's manifest as it differs from an earlier one, with the new text
+      description: For viewer tokens, and admin and agent keys.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                rev: {type: integer, description: The current one by default.}
+                since: {type: string, description: The `next` of an earlier reply.}
+      responses:
+        "200":
+          description: A manifest whose `files` are those added or changed, or all on a `reset`.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [rev, entry, files, limits, removed, texts, reset, next]
+                properties:
+                  rev: {type: integer}
+                  entry: {type: string}
+                  files: {type: array, items: {type: object}}
+                  limits: {type: object}
+                  removed: {type: array, items: {type: string}}
+                  texts:
+                    type: object
+                    description: New text files by SHA-256, up to 64 KiB in all.
+                    additionalProperties: {type: string}
+                  reset: {type: boolean}
+                  next: {type: string}
         default: {$ref: "#/components/responses/Problem"}
   /static/{name}:
     parameters: [{name: name, in: path, required: true, schema: {type: string}}]
@@ -1322,6 +1397,26 @@ components:
       description: An RFC 9457 problem document. A 429 or 503 comes with Retry-After.
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
   schemas:
+    AuditEntry:
+      type: object
+      required: [id, at, action, actor, client_address, request_id, project, subject_id, details]
+      properties:
+        id: {type: string}
+        at: {type: string, format: date-time}
+        action: {type: string}
+        actor:
+          type: object
+          description: A key as it then was, or the user who ran a command on the server.
+          properties:
+            key_id: {type: [string, "null"]}
+            role: {type: [string, "null"]}
+            name: {type: [string, "null"]}
+            user: {type: [string, "null"]}
+        client_address: {type: [string, "null"]}
+        request_id: {type: [string, "null"]}
+        project: {type: [string, "null"]}
+        subject_id: {type: [string, "null"]}
+        details: {type: object}
     Problem:
       type: object
       required: [title, status, code, detail]
@@ -1347,7 +1442,7 @@ components:
       required: [role]
       additionalProperties: false
       properties:
-        role: {enum: [admin, agent, ingest, operator]}
+        role: {enum: [admin, agent, ingest, operator, monitor]}
         projects:
           description: For an agent key, which needs at least one. A name may end in `*`.
           type: array
@@ -1361,7 +1456,7 @@ components:
       properties:
         id: {$ref: "#/components/schemas/Id"}
         key: {type: string, description: "The secret, when just created."}
-        role: {enum: [admin, agent, ingest, operator]}
+        role: {enum: [admin, agent, ingest, operator, monitor]}
         name: {type: [string, "null"]}
         projects: {type: array, items: {type: string}}
         created_at: {type: string, format: date-time}
@@ -1450,6 +1545,11 @@ components:
       type: object
       additionalProperties: false
       properties:
+        handover:
+          type: string
+          description: >
+            The link's own. With it, another viewer token of the same role and key takes the link
+            over, so that the link no longer ends with the token that minted it.
         ttl: {type: integer, minimum: 1, description: "In seconds from now; as minted by default."}
     Link:
       type: object
@@ -1466,6 +1566,9 @@ components:
         rev: {type: integer, description: For a port.}
         created_at: {type: string, format: date-time}
         created_by: {$ref: "#/components/schemas/Id"}
+        handover:
+          type: string
+          description: A secret, shown once to the viewer token that mints the link. See Renewal.
     PortState: {type: string, enum: [ready, loading, no_viewer, hung, stopped]}
     Port:
       type: object

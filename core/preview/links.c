@@ -1,16 +1,21 @@
 #include "core/preview/links.h"
 
+#include "core/audit.h"
 #include "core/base/clock.h"
 #include "core/base/crypto.h"
 #include "core/base/escape.h"
 #include "core/base/fields.h"
 #include "core/base/memory.h"
+#include "core/expiry.h"
 #include "core/paths.h"
 #include "core/preview/placement.h"
 #include "core/preview/ports.h"
 #include "core/preview/publish.h"
 #include "core/preview/secrets.h"
-#include "sql/store.h"
+
+enum {
+    HANDOVER_BYTES = 16
+};
 
 #define LINK_COLUMNS(l)                                                                            \
     OUT(&(l)->claims.link_id, &(l)->claims.project_id, &(l)->claims.port, &(l)->claims.revision,   \
@@ -98,6 +103,11 @@ static const struct problem *find_rev(struct scope *scope, const struct project 
     return port_get_rev(scope, project->id, order->port, order->version, rev);
 }
 
+static const char *hash_or_null(const void *ctx, const char *secret)
+{
+    return secret ? sha256_hex(ctx, bytes_of(secret)) : NULL;
+}
+
 static const struct problem *mint(struct scope *scope, const struct link_order *order, int64_t ttl,
                                   struct link *link)
 {
@@ -113,10 +123,14 @@ static const struct problem *mint(struct scope *scope, const struct link_order *
     TRY(order->port ? find_rev(scope, &project, order, &rev)
                     : find_file(scope, &project, order, &file));
     TRY(placement_of_link(scope, scope->config, order->origin, project.id, order->port, &origin));
+    *link = (struct link){0};
+    if (order->creator->role & ROLE_VIEWER)
+        link->handover = hex_encode(scope, random_bytes(scope, HANDOVER_BYTES));
     store_get(scope, Q_link_insert,
               IN(id_new(scope->now), project.id, file.version_id, rev.port, rev.number,
                  order->creator->id, scope->now, ttl, expires_at,
-                 scope->now + scope->config->link_max_ttl, origin),
+                 scope->now + scope->config->link_max_ttl, origin,
+                 hash_or_null(scope, link->handover)),
               OUT(&id));
     return get_live(scope, &project, id_format(scope, id), link);
 }
@@ -154,31 +168,40 @@ const struct problem *link_list(struct scope *scope, const char *name, struct pa
     return NULL;
 }
 
-static const struct problem *take_over(struct scope *scope, const struct key *viewer,
+static const struct problem *take_over(struct scope *scope, const struct renewal *renewal,
                                        struct link *link)
 {
+    const struct key *viewer = renewal->caller;
     struct key holder;
 
+    if (link->claims.port == SNIPPET_PORT)
+        return not_found(scope);
+    if (link->creator_id == viewer->id)
+        return NULL;
     if (!key_find(scope, link->creator_id, &holder) || holder.role != viewer->role ||
-        holder.parent_id != viewer->parent_id || link->claims.port == SNIPPET_PORT)
+        holder.parent_id != viewer->parent_id ||
+        (renewal->handover &&
+         !store_get(scope, Q_link_may_hand_over,
+                    IN(link->claims.link_id, hash_or_null(scope, renewal->handover)), NULL)))
         return not_found(scope);
     link->creator_id = viewer->id;
     return NULL;
 }
 
-static const struct problem *renew(struct scope *scope, const char *name, const struct key *caller,
-                                   const char *id, int64_t seconds, struct link *link)
+static const struct problem *renew(struct scope *scope, const struct renewal *renewal,
+                                   struct link *link)
 {
     struct project project;
 
-    TRY(project_get(scope, name, &project));
-    TRY(get_live(scope, &project, id, link));
-    if (caller->role & ROLE_VIEWER)
-        TRY(take_over(scope, caller, link));
+    *link = (struct link){0};
+    TRY(project_get(scope, renewal->project, &project));
+    TRY(get_live(scope, &project, renewal->id, link));
+    if (renewal->caller->role & ROLE_VIEWER)
+        TRY(take_over(scope, renewal, link));
 
     int64_t ttl = link->ttl;
 
-    TRY(read_ttl(scope, seconds, &ttl));
+    TRY(read_ttl(scope, renewal->ttl, &ttl));
     if (scope->now + ttl > link->expires_at)
         link->expires_at = clock_sooner(scope->now + ttl, link->claims.deadline);
     TRY(end_with_key(scope, link->creator_id, &link->expires_at));
@@ -186,11 +209,23 @@ static const struct problem *renew(struct scope *scope, const char *name, const 
     return NULL;
 }
 
-const struct problem *link_renew(struct scope *scope, const char *project, const struct key *caller,
-                                 const char *id, int64_t ttl, struct link *link)
+const struct problem *link_renew(struct scope *scope, const struct renewal *renewal,
+                                 struct link *link)
 {
     TRY(store_begin(scope));
-    return store_end(scope, renew(scope, project, caller, id, ttl, link));
+    return store_end(scope, renew(scope, renewal, link));
+}
+
+static void audit_revocation(struct scope *scope, const char *project, const struct link *link)
+{
+    struct json *details = json_object(scope);
+
+    JSON_SET(details, "path", link->path);
+    if (link->claims.port)
+        JSON_SET(details, "port", link->claims.port);
+    JSON_SET(details, "created_by", id_format(details, link->creator_id));
+    audit_record(scope,
+                 &(struct audit_act){AUDIT_LINK_REVOKED, project, link->claims.link_id, details});
 }
 
 static const struct problem *revoke(struct scope *scope, const char *name, const struct key *caller,
@@ -203,6 +238,9 @@ static const struct problem *revoke(struct scope *scope, const char *name, const
     TRY(get_live(scope, &project, id, &link));
     if (caller->role & ROLE_VIEWER && link.creator_id != caller->id)
         return not_found(scope);
+    /* A viewer could otherwise fill the trail from any browser. */
+    if (!(caller->role & ROLE_VIEWER))
+        audit_revocation(scope, name, &link);
     store_run(scope, Q_link_delete, IN(link.claims.link_id));
     return NULL;
 }
@@ -216,8 +254,5 @@ const struct problem *link_revoke(struct scope *scope, const char *project,
 
 const struct problem *link_sweep(struct scope *scope)
 {
-    TRY(store_begin(scope));
-    store_run(scope, Q_link_delete_expired, IN(scope->now));
-    TRY(store_end(scope, NULL));
-    return port_sweep(scope);
+    return expiry_run(scope, Q_link_delete_expired, IN(scope->now));
 }

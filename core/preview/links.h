@@ -18,6 +18,7 @@ struct link {
     const char *origin;
     const char *url;
     const char *content_url;
+    const char *handover; /* only when a viewer has just minted it: see link_renew() */
 };
 
 struct links {
@@ -43,15 +44,22 @@ MUST_USE const struct problem *link_mint(struct scope *scope, const struct link_
 MUST_USE const struct problem *link_list(struct scope *scope, const char *project,
                                          struct page *page, struct links *links);
 
-/* Moves the expiry of a live link to `ttl` seconds from now, or by its own ttl, but never earlier,
- * and never past its deadline. Its address stays the same. A viewer that renews another
- * viewer token's link takes it over, so that a page can change tokens without reloading. */
-MUST_USE const struct problem *link_renew(struct scope *scope, const char *project,
-                                          const struct key *caller, const char *id, int64_t ttl,
+struct renewal {
+    const char *project;
+    const struct key *caller;
+    const char *id;
+    int64_t ttl;          /* in seconds; TTL_UNSET for the link's own */
+    const char *handover; /* may be NULL */
+};
+
+/* Moves the expiry of a live link to `ttl` from now, but never earlier, and never past its
+ * deadline. Its address stays the same. A viewer token that shows the link's `handover` takes it
+ * over from another of the same role and key, so that a page can change tokens without reloading.
+ */
+MUST_USE const struct problem *link_renew(struct scope *scope, const struct renewal *renewal,
                                           struct link *link);
 
 MUST_USE const struct problem *link_revoke(struct scope *scope, const char *project,
                                            const struct key *caller, const char *id);
 
-/* Removes expired links, and then the revs that only they kept. */
 MUST_USE const struct problem *link_sweep(struct scope *scope);

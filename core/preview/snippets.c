@@ -10,6 +10,7 @@
 #include "core/preview/hosts.h"
 #include "core/preview/ports.h"
 #include "core/preview/unattended.h"
+#include "core/rates.h"
 #include "sql/store.h"
 
 /* The second allows for the page to load before the snippet's own time starts. */
@@ -110,6 +111,7 @@ static const struct problem *post(struct scope *scope, const struct snippet_orde
 const struct problem *snippet_post(struct scope *scope, const struct snippet_order *order,
                                    int64_t *id)
 {
+    TRY(rate_spend(scope, RATE_RUN_JS, order->project, 1));
     TRY(store_begin_unsynced(scope));
     return store_end(scope, post(scope, order, id));
 }

@@ -1,16 +1,21 @@
 /* Removes what has expired. Nothing depends on it for safety: reads check expiry themselves. */
+#include "core/audit.h"
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/errors/retention.h"
 #include "core/preview/links.h"
+#include "core/preview/ports.h"
+#include "core/sessions.h"
 #include "core/spool.h"
 #include "core/worker/worker.h"
 #include "sql/store.h"
 
 #define SWEEP_EVERY (30 * SECOND_MS)
 
+/* What holds on to something comes before it: a link keeps a rev, and a rev keeps versions. */
 static const struct problem *(*const sweeps[])(struct scope *) = {
-    link_sweep, key_sweep, content_sweep, project_sweep, spool_sweep,
+    session_sweep, key_sweep,     link_sweep,  port_sweep,
+    content_sweep, project_sweep, audit_sweep, spool_sweep,
 };
 
 /* Goes on until the errors are within their limits, or the other sweeps are due. Returns false if

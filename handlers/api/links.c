@@ -20,6 +20,8 @@ static struct json *link_to_json(const void *ctx, const struct link *link)
     JSON_SET(json, link->claims.port ? "rev" : "version", link->claims.revision);
     JSON_SET(json, "created_at", json_of_time(json, link->created_at));
     JSON_SET(json, "created_by", id_format(json, link->creator_id));
+    if (link->handover)
+        JSON_SET(json, "handover", link->handover);
     return json;
 }
 
@@ -64,11 +66,13 @@ const struct problem *links_list(struct request *req, struct response *res)
 
 const struct problem *links_renew(struct request *req, struct response *res)
 {
-    int64_t ttl = TTL_UNSET;
+    struct renewal renewal = {req->project, &req->key, request_param(req, "id"), TTL_UNSET, NULL};
     struct link link;
 
-    TRY(fields_read(req->scope, req->json, FIELDS(OPTIONAL("ttl", &ttl))));
-    TRY(link_renew(req->scope, req->project, &req->key, request_param(req, "id"), ttl, &link));
+    TRY(fields_read(
+        req->scope, req->json,
+        FIELDS(OPTIONAL("ttl", &renewal.ttl), OPTIONAL("handover", &renewal.handover))));
+    TRY(link_renew(req->scope, &renewal, &link));
     return respond_json(res, 200, link_to_json(req->scope, &link));
 }
 

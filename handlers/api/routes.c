@@ -15,6 +15,7 @@ const struct route api_routes[] = {
     {"POST",   V1 "/keys",                   MAY_ADMINISTER,    BODY_JSON,  keys_create},
     {"GET",    V1 "/keys",                   MAY_ADMINISTER,    BODY_NONE,  keys_list},
     {"DELETE", V1 "/keys/{id}",              MAY_ADMINISTER,    BODY_NONE,  keys_revoke},
+    {"GET",    V1 "/audit",                  MAY_ADMINISTER,    BODY_NONE,  audit_get},
 
     {"GET",    V1 "/projects",               MAY_WRITE,         BODY_NONE,  projects_list},
     {"GET",    P,                            MAY_WRITE,         BODY_NONE,  projects_get},
@@ -40,6 +41,7 @@ const struct route api_routes[] = {
     {"DELETE", P "/ports/{port}",            MAY_WRITE,         BODY_NONE,  ports_stop},
     {"GET",    P "/ports/{port}/manifest",   MAY_VIEW,          BODY_NONE,  sync_get_manifest},
     {"POST",   P "/ports/{port}/content",    MAY_VIEW,          BODY_JSON,  sync_get_content},
+    {"POST",   P "/ports/{port}/changes",    MAY_VIEW,          BODY_JSON,  sync_get_changes},
     {"GET",    P "/ports/{port}/logs",       MAY_WRITE,         BODY_NONE,  ports_logs},
     {"POST",   P "/ports/{port}/logs",       MAY_HOST,          BODY_JSON,  ports_report},
     {"GET",    P "/ports/{port}/screenshot", MAY_WRITE,         BODY_NONE,  screenshots_get},

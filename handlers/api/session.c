@@ -7,18 +7,17 @@ const struct problem *session_post(struct request *req, struct response *res)
 {
     struct scope *scope = req->scope;
     struct session session;
-    const char *code = NULL;
-    const char *key = NULL;
+    struct proof proof = {0};
     const char *earlier;
 
     TRY(cookie_check_origin(req));
     TRY(cookie_read(req, &earlier));
-    TRY(fields_read(scope, req->json, FIELDS(OPTIONAL("code", &code), OPTIONAL("key", &key))));
-    if (!code == !key)
-        return problem_new(scope, PROBLEM_INVALID, code ? "invalid_field" : "missing_field",
+    TRY(fields_read(scope, req->json,
+                    FIELDS(OPTIONAL("code", &proof.code), OPTIONAL("key", &proof.key))));
+    if (!proof.code == !proof.key)
+        return problem_new(scope, PROBLEM_INVALID, proof.code ? "invalid_field" : "missing_field",
                            "Give either \"key\", or the \"code\" of a sign-in link.");
-    TRY(code ? session_start_with_code(scope, code, &session)
-             : session_start_with_key(scope, key, &session));
+    TRY(session_start(scope, &proof, &session));
     if (earlier)
         TRY(session_end(scope, earlier));
     cookie_write(res, &session);

@@ -7,11 +7,16 @@ CREATE TABLE keys (
     name       TEXT,
     projects   TEXT NOT NULL, -- patterns, with spaces between
     parent_id  INTEGER REFERENCES keys ON DELETE CASCADE, -- the key that made a viewer token
+    session_id INTEGER REFERENCES sessions ON DELETE CASCADE, -- and its sign-in, if it had one
     created_at INTEGER NOT NULL,
     expires_at INTEGER
 ) STRICT;
 CREATE INDEX keys_by_parent ON keys (parent_id, id);
+CREATE INDEX keys_by_session ON keys (session_id) WHERE session_id IS NOT NULL;
 CREATE INDEX keys_by_expiry ON keys (expires_at) WHERE expires_at IS NOT NULL;
+
+-- Kept for good, so that restoring a backup of any age brings none back. Not for viewer tokens.
+CREATE TABLE revoked_keys (id INTEGER PRIMARY KEY) STRICT;
 
 CREATE TABLE projects (
     id           INTEGER PRIMARY KEY,
@@ -91,6 +96,10 @@ CREATE TABLE link_keys (
     created_at INTEGER NOT NULL
 ) STRICT;
 
+-- Goes into the names in the spool, so that other users of the machine cannot guess them.
+CREATE TABLE spool_secret (secret BLOB NOT NULL) STRICT;
+INSERT INTO spool_secret VALUES (randomblob(32));
+
 -- A link works while its row exists and `expires_at` is ahead. Revoking deletes the row.
 CREATE TABLE links (
     id          INTEGER PRIMARY KEY,
@@ -104,7 +113,8 @@ CREATE TABLE links (
     created_at  INTEGER NOT NULL,
     ttl         INTEGER NOT NULL,
     expires_at  INTEGER NOT NULL,
-    deadline    INTEGER NOT NULL -- signed into the link: no renewal passes it
+    deadline    INTEGER NOT NULL, -- signed into the link: no renewal passes it
+    handover    TEXT -- for a viewer's link: the hash of what another token must show to take it
 ) STRICT;
 CREATE INDEX links_by_project ON links (project_id, id);
 CREATE INDEX links_by_version ON links (version_id, expires_at);

@@ -7,9 +7,9 @@ SELECT id, secret FROM link_keys ORDER BY id DESC LIMIT ?1;
 
 -- name: link_insert
 INSERT INTO links (id, project_id, version_id, port, rev, creator_id, link_key_id, created_at, ttl,
-                   expires_at, deadline, origin)
+                   expires_at, deadline, origin, handover)
 VALUES (max(?1, (SELECT coalesce(max(id), 0) + 1 FROM links)), ?2, nullif(?3, 0), nullif(?4, 0),
-        nullif(?5, 0), ?6, (SELECT max(id) FROM link_keys), ?7, ?8, ?9, ?10, ?11)
+        nullif(?5, 0), ?6, (SELECT max(id) FROM link_keys), ?7, ?8, ?9, ?10, ?11, ?12)
 RETURNING id;
 
 -- name: link_list
@@ -32,6 +32,9 @@ SELECT v.path, c.sha256, c.size, c.is_utf8
 FROM links l JOIN versions v ON v.id = l.version_id JOIN contents c ON c.id = v.content_id
 WHERE l.id = ?1 AND l.project_id = ?2 AND l.deadline = ?3 AND l.expires_at > ?4;
 
+-- name: link_may_hand_over
+SELECT 1 FROM links WHERE id = ?1 AND handover = ?2;
+
 -- name: link_renew
 UPDATE links SET expires_at = ?2, creator_id = ?3 WHERE id = ?1;
 
@@ -48,4 +51,4 @@ DELETE FROM links WHERE project_id = ?1 AND port = ?2 AND ?3 IN (0, rev);
 DELETE FROM links WHERE project_id = ?1;
 
 -- name: link_delete_expired
-DELETE FROM links WHERE expires_at <= ?1;
+DELETE FROM links WHERE id IN (SELECT id FROM links WHERE expires_at <= ?1 LIMIT 500);
