@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/diagnosis/calls.h"
+#include "core/diagnosis/endings.h"
 
 struct stepper {
     int64_t worker_id;
@@ -18,3 +19,8 @@ MUST_USE const struct problem *step_take(struct scope *scope, const struct stepp
 /* Records how a call ended, and the diagnosis if it brought one. */
 MUST_USE const struct problem *step_record_call(struct scope *scope, const struct stepper *stepper,
                                                 const struct call *call);
+
+/* Why a call that has ended brought no reply, or a failure with no code if it filled `reply`. */
+struct failure call_read_reply(const void *ctx, const struct config *config,
+                               const struct model *model, const struct call *call,
+                               struct reply *reply);

@@ -102,25 +102,26 @@ static int64_t status_of(const struct call *call, const struct json *body)
     return call->status == 200 && inner >= 400 && inner < 600 ? inner : call->status;
 }
 
-static void judge_response(struct scope *scope, const struct model *model, const struct call *call,
-                           struct outcome *outcome)
+struct failure call_read_reply(const void *ctx, const struct config *config,
+                               const struct model *model, const struct call *call,
+                               struct reply *reply)
 {
-    const char *text = text_from_bytes(scope, buffer_bytes(&call->response));
-    const struct json *body = parse_from_model(scope, bytes_of(text));
-    int64_t status = status_of(call, body);
+    if (call->breakage)
+        return broken_call(ctx, call);
 
-    if (status != 200) {
-        outcome->failure = refused_call(scope, status, body);
-    } else if (model->protocol->read(scope, scope->config, body, &outcome->reply)) {
-        complete_usage(call, &outcome->reply.usage);
-        judge_reply(scope, call, outcome);
-        return;
-    } else {
-        outcome->failure.code = "model_reply_unreadable";
-        outcome->failure.message = "The server's reply is not in the model's protocol. Check "
-                                   "model.url and model.protocol; the trail has its words.";
-    }
-    outcome->failure.detail = redact_text(scope, text);
+    const char *text = text_from_bytes(ctx, buffer_bytes(&call->response));
+    const struct json *body = parse_from_model(ctx, bytes_of(text));
+    int64_t status = status_of(call, body);
+    struct failure failure = {.code = "model_reply_unreadable",
+                              .message = "The server's reply is not in the model's protocol. Check "
+                                         "model.url and model.protocol; the trail has its words."};
+
+    if (status != 200)
+        failure = refused_call(ctx, status, body);
+    else if (model->protocol->read(ctx, config, body, reply))
+        return (struct failure){0};
+    failure.detail = redact_text(ctx, text);
+    return failure;
 }
 
 static const struct problem *record(struct scope *scope, const struct stepper *stepper,
@@ -163,10 +164,11 @@ const struct problem *step_record_call(struct scope *scope, const struct stepper
 
     TRY(trail_outcomes(scope, call->run_id, &trail));
     outcome.reply.call_ids = conversation_call_ids(scope, &trail);
-    if (call->breakage)
-        outcome.failure = broken_call(scope, call);
-    else
-        judge_response(scope, stepper->model, call, &outcome);
+    outcome.failure = call_read_reply(scope, scope->config, stepper->model, call, &outcome.reply);
+    if (!outcome.failure.code) {
+        complete_usage(call, &outcome.reply.usage);
+        judge_reply(scope, call, &outcome);
+    }
     TRY(store_begin(scope));
     return store_end(scope, record(scope, stepper, call, &outcome));
 }

@@ -1,25 +1,28 @@
 #include "core/preview/unattended.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
+#include "core/base/seats.h"
 #include "core/signals.h"
 #include "sql/store.h"
 
-/* A lock, not a heartbeat: it costs an idle worker nothing, and ends with its process. */
+/* A seat, not a heartbeat: it costs an idle worker nothing, and is freed with its process. */
+enum {
+    DUTY_SEAT
+};
+
 static int open_duty(struct scope *scope)
 {
-    return open(CONCAT(scope, scope->config->data_dir, "/browser.duty"),
-                O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    return seats_open(CONCAT(scope, scope->config->data_dir, "/browser.duty"));
 }
 
 int unattended_take_duty(struct scope *scope)
 {
-    int fd = open_duty(scope);
+    int duty = open_duty(scope);
 
-    if (fd < 0 || fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
-        return fd;
-    close(fd);
+    if (duty < 0 || seat_take(duty, DUTY_SEAT))
+        return duty;
+    close(duty);
     return -1;
 }
 
@@ -28,12 +31,11 @@ const char *unattended_unavailable(struct scope *scope)
     if (!scope->config->browser_enabled)
         return "The unattended browser is off: browser.enabled turns it on.";
 
-    struct flock lock = {.l_type = F_WRLCK};
-    int fd = open_duty(scope);
-    bool taken = fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    int duty = open_duty(scope);
+    bool taken = seats_taken(duty, DUTY_SEAT, 1) > 0;
 
-    if (fd >= 0)
-        close(fd);
+    if (duty >= 0)
+        close(duty);
     return taken ? NULL : "The unattended browser needs `saferoom worker`, which is not running.";
 }
 
