@@ -12,6 +12,7 @@
 #include "core/base/crypto.h"
 #include "core/base/disk.h"
 #include "core/base/memory.h"
+#include "core/install.h"
 
 enum {
     /* Up to here, passing the bytes through FastCGI is cheaper than having the server open a file.
@@ -39,7 +40,7 @@ static void read_boot(void)
 
 const char *spool_folder(const void *ctx, const struct config *config)
 {
-    return CONCAT(ctx, config->data_dir, "/spool");
+    return CONCAT(ctx, install_cache_folder(ctx, config), "/spool");
 }
 
 const char *rendition_tag(const void *ctx, const struct rendition *rendition)
@@ -86,10 +87,13 @@ static bool find_copy(struct scope *scope, const char *path, bool by_name, struc
     return found;
 }
 
-static const struct problem *save_copy(struct scope *scope, const char *path, struct bytes bytes)
+const struct problem *spool_write(struct scope *scope, const char *path, struct bytes bytes)
 {
-    TRY(disk_make_folder(scope, disk_parent(scope, path), 0700));
-    return disk_write(scope, path, bytes, 0600);
+    if (!disk_write(scope, path, bytes, SHARED_FILE_MODE))
+        return NULL;
+    TRY(disk_make_folder(scope, spool_folder(scope, scope->config), SHARED_FOLDER_MODE));
+    TRY(disk_make_folder(scope, disk_parent(scope, path), SHARED_FOLDER_MODE));
+    return disk_write(scope, path, bytes, SHARED_FILE_MODE);
 }
 
 const struct problem *spool_fetch(struct scope *scope, const struct rendition *rendition,
@@ -113,7 +117,7 @@ const struct problem *spool_fetch(struct scope *scope, const struct rendition *r
     TRY(scope->store_failure);
     bytes = encoding_apply(scope, rendition->encoding, bytes);
 
-    const struct problem *unsaved = save_copy(scope, path, bytes);
+    const struct problem *unsaved = spool_write(scope, path, bytes);
 
     if (unsaved)
         problem_log(unsaved);
@@ -168,8 +172,7 @@ static bool evict(const char *path)
 const struct problem *spool_sweep(struct scope *scope)
 {
     char *folder = CONCAT(scope, spool_folder(scope, scope->config));
-    FTS *walk =
-        fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    FTS *walk = fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     struct spooled *copies = NULL;
     size_t count = 0;
     int64_t total = 0;

@@ -30,6 +30,10 @@ const char *rendition_tag(const void *ctx, const struct rendition *rendition);
 MUST_USE const struct problem *spool_fetch(struct scope *scope, const struct rendition *rendition,
                                            bool by_name, struct copy *copy);
 
+/* Puts a file in a folder of the spool, making the folders if need be. */
+MUST_USE const struct problem *spool_write(struct scope *scope, const char *path,
+                                           struct bytes bytes);
+
 const char *spool_folder(const void *ctx, const struct config *config);
 void spool_forget_project(struct scope *scope, int64_t project_id);
 

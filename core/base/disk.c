@@ -65,13 +65,18 @@ const struct problem *disk_write(const void *ctx, const char *path, struct bytes
     return problem;
 }
 
+static bool make_one_folder(const char *path, mode_t mode)
+{
+    return mkdir(path, mode) == 0 ? chmod(path, mode) == 0 : errno == EEXIST;
+}
+
 const struct problem *disk_make_folder(const void *ctx, const char *path, mode_t mode)
 {
-    if (mkdir(path, mode) == 0 || errno == EEXIST)
+    if (make_one_folder(path, mode))
         return NULL;
     if (errno == ENOENT && *path) {
         TRY(disk_make_folder(ctx, disk_parent(ctx, path), 0755));
-        if (mkdir(path, mode) == 0 || errno == EEXIST)
+        if (make_one_folder(path, mode))
             return NULL;
     }
     return problem_from_errno(ctx, "make the folder", path);

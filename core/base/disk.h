@@ -15,7 +15,7 @@ MUST_USE const struct problem *disk_read(const void *ctx, const char *path, stru
 MUST_USE const struct problem *disk_write(const void *ctx, const char *path, struct bytes contents,
                                           mode_t mode);
 
-/* Makes the folder with `mode`, and missing parents for all to pass through. */
+/* Makes the folder with `mode`, whatever the umask, and missing parents for all to pass through. */
 MUST_USE const struct problem *disk_make_folder(const void *ctx, const char *path, mode_t mode);
 
 /* Removes what it can of a tree, and never follows a symbolic link. */

@@ -146,7 +146,7 @@ function linkTests(room) {
 function deliveryTests(room) {
   const linkTo = async (name, content) =>
     (await new Project(room.api).link(name, content)).content_url;
-  const spool = () => path.join(room.data, "store/spool");
+  const spool = () => room.spool;
 
   it("a page is served under the strict policy, and a tab is sent to the relay", async () => {
     const link = await new Project(room.api).link("a.html", "<p>Hello</p>");
