@@ -15,7 +15,7 @@ export const SIZES = [
 export const TENFOLD_LIMITS = {
   "limits.port_files": 4000,
   "limits.port_size": "80 MiB",
-  "limits.batch_size": "800 MiB",
+  "limits.batch_size": "120 MiB",
   "limits.project_files": 100_000,
 };
 
