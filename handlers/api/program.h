@@ -13,6 +13,7 @@ enum access {
     MAY_VIEW = MAY_WRITE | ROLE_VIEWER,
     MAY_INGEST = ROLE_ADMIN | ROLE_INGEST,
     MAY_OPERATE = ROLE_ADMIN | ROLE_OPERATOR,
+    MAY_MONITOR = MAY_OPERATE | ROLE_MONITOR,
     MAY_SIGN_IN = ROLES_THAT_SIGN_IN,
     NO_KEY = 1 << 16,
     /* Pages on every origin may call it, never with cookies. The handler checks any key itself. */
