@@ -1,18 +1,28 @@
 // An app for the benchmarks of live previews, and the timing of its loads.
-import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 
+import { browsers } from "../support/browsers.js";
+import { servers } from "../support/saferoom.js";
+import { Inputs } from "./inputs.js";
+
 const DEBOUNCE_MS = 250;
-const QUIET_MS = 300;
+const QUIET_MS = 200;
 
-let serial = 0;
+/** Each web server with a browser. SAFEROOM_SERVERS and SAFEROOM_BROWSERS make other pairs. */
+export const pairs = servers.map((server, index) => [server, browsers[index % browsers.length]]);
 
-/** A module that no other equals, of about `bytes`, which compresses much as real code does. */
-export function makeModule(bytes = 0) {
-  let text = `export const serial = ${++serial};\n`;
+/** In an app's page, tells `timeLoad` of the load. */
+export const TELL_LOAD =
+  '<script>onload = () => top.postMessage({ loadedAt: Date.now() }, "*")</script>';
+
+const inputs = new Inputs("live");
+
+/** A module that no other equals, of about `bytes`, which compresses much as minified code does. */
+export function makeModule(bytes = 1) {
+  let text = "";
   while (text.length < bytes) {
-    const hash = createHash("sha256").update(`${serial} ${text.length}`).digest("base64url");
-    const [name, field, label] = hash.replace(/[^a-z]/gi, "x").match(/.{8}/g);
+    const letters = inputs.bytes(18).toString("base64url").replace(/[^a-z]/gi, "x");
+    const [name, field, label] = letters.match(/.{8}/g);
     text += `export function get${name}(item) { return item.${field} ?? "${label}"; }\n`;
   }
   return text;
@@ -22,8 +32,7 @@ export function makeApp(modules, bytesEach) {
   const names = Array.from({ length: modules }, (_, i) => `m${i}.js`);
   return {
     "index.html": `<!doctype html><link rel="stylesheet" href="style.css"><h1>Bench</h1>
-      <script>onload = () => top.postMessage({ loadedAt: Date.now() }, "*")</script>
-      <script type="module" src="main.js"></script>`,
+      ${TELL_LOAD}<script type="module" src="main.js"></script>`,
     "style.css": "h1 { color: teal }",
     "main.js": names.map((name) => `import "./${name}";`).join("\n"),
     ...Object.fromEntries(names.map((name) => [name, makeModule(bytesEach)])),
@@ -44,13 +53,13 @@ export async function timeLoad(page, action) {
 }
 
 /**
- * Changes one module, and gives the ms from its rev's publication until the app's load. The
+ * Writes `files`, and gives the ms from its rev's publication until the app's load. The
  * debounce is counted from before the write was sent, which is never in Saferoom's favour.
  */
-export function timeEdit(page, project, text = makeModule(), onWritten) {
+export function timeEdit(page, project, files, onWritten) {
   return timeLoad(page, async () => {
     const publishedAt = Date.now() + DEBOUNCE_MS;
-    await project.write({ "m0.js": text });
+    await project.write(files);
     onWritten?.();
     return publishedAt;
   });

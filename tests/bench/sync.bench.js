@@ -5,21 +5,21 @@ import { once } from "node:events";
 import net from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { browsers, launchBrowser } from "../support/browsers.js";
+import { launchBrowser } from "../support/browsers.js";
 import { Rig, startSite } from "../support/embed.js";
-import { servers } from "../support/saferoom.js";
-import { makeApp, makeModule, timeEdit } from "./live-app.js";
+import { makeApp, makeModule, pairs, timeEdit } from "./live-app.js";
 import { cpuMicroseconds, interleave, printTable } from "./measure.js";
 
-const ROUNDS = Number(process.env.ROUNDS ?? 5);
+const ROUNDS = Number(process.env.ROUNDS ?? 3);
 const MODULE_BYTES = 20_000;
 const ONE_WAY_MS = 20;
 const BYTES_PER_MS = 10e6 / 8 / 1000;
-const REPORT_MS = 300;
+const REPORT_MS = 200;
+const REQUEST_LINE = /^[A-Z]+ \S+ HTTP\/1\.1\r$/gm;
 
 /** A 10 Mbit link to `port`, with a round trip of 40 ms, that all its connections share. */
 async function startSlowLink(port) {
-  const link = { bytes: 0 };
+  const link = { bytes: 0, requests: 0 };
   const [up, down] = [{ freeAt: 0 }, { freeAt: 0 }];
   const carry = (from, to, way, opensAt) => {
     let queue = Promise.resolve();
@@ -37,6 +37,7 @@ async function startSlowLink(port) {
     const far = net.connect({ port, host: "127.0.0.1", noDelay: true });
     carry(near, far, up, performance.now() + 2 * ONE_WAY_MS);
     carry(far, near, down, 0);
+    near.on("data", (piece) => (link.requests += `${piece}`.match(REQUEST_LINE)?.length ?? 0));
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return Object.assign(link, { port: server.address().port });
@@ -61,13 +62,14 @@ async function compare(site, name) {
     const rig = new Rig(site, browser);
     const { project, embedder } = await rig.show({ after() {} }, files, { delivery });
     const edit = async () => {
-      let bytes, cpu;
-      const { ms } = await timeEdit(embedder.page, project, makeModule(MODULE_BYTES), () => {
-        [bytes, cpu] = [link.bytes, cpuMicroseconds(site.saferoom.pid)];
+      const edited = { "m0.js": makeModule(MODULE_BYTES) };
+      let cpu;
+      const { ms } = await timeEdit(embedder.page, project, edited, () => {
+        [link.bytes, link.requests, cpu] = [0, 0, cpuMicroseconds(site.saferoom.pid)];
       });
       await sleep(REPORT_MS);
       const cpuMs = (cpuMicroseconds(site.saferoom.pid) - cpu) / 1000;
-      return { ms, cpuMs, kb: (link.bytes - bytes) / 1000 };
+      return { ms, cpuMs, kb: link.bytes / 1000, requests: link.requests };
     };
     Object.assign(figures, await interleave({ [delivery]: edit }, ROUNDS));
     await embedder.page.close();
@@ -78,20 +80,21 @@ async function compare(site, name) {
 }
 
 const rows = [];
-for (const server of servers) {
-  const site = await startSite({ server });
-  for (const browser of browsers) {
+for (const [server, browser] of pairs) {
+  for (const grants of ["on", "off"]) {
+    const site = await startSite({ server, settings: { "grants.enabled": grants === "on" } });
     const { url, sync } = await compare(site, browser);
     const row = (measure, key, target) => {
       const ratio = url[key] / sync[key];
-      return { server, browser, measure, url: url[key], sync: sync[key], ratio, target };
+      return { server, browser, grants, measure, url: url[key], sync: sync[key], ratio, target };
     };
     rows.push(
+      row("requests", "requests"),
       row("KB on the link", "kb", `sync at most ${MODULE_BYTES / 1000} + 20`),
       row("server CPU, ms", "cpuMs", "ratio at least 20"),
       row("publish to loaded, ms", "ms", "ratio at least 3"),
     );
+    await site.stop();
   }
-  await site.stop();
 }
 printTable(rows);
