@@ -75,20 +75,12 @@ static bool find_base(struct scope *scope, const struct rev *rev, const char *si
 static struct files files_only_in(struct scope *scope, const struct rev *rev,
                                   const struct rev *other)
 {
-    struct rows *rows =
-        store_rows(scope, Q_sync_files_not_in_other,
-                   IN(rev->project_id, rev->prefix, path_prefix_end(scope, rev->prefix),
-                      rev->change, other->change));
-    struct files served = {0};
-    struct file file;
+    const char *end = path_prefix_end(scope, rev->prefix);
 
-    while (rows_next(rows, FILE_COLUMNS(&file))) {
-        if (rev_serves(scope, rev, &file)) {
-            file.path += strlen(rev->prefix);
-            APPEND(scope, served.items, served.count, file);
-        }
-    }
-    return served;
+    return rev_files_among(
+        scope, rev,
+        store_rows(scope, Q_sync_files_not_in_other,
+                   IN(rev->project_id, rev->prefix, end, rev->change, other->change)));
 }
 
 /* The paths of `old` that `added` does not have. Both are in byte order. */

@@ -40,8 +40,6 @@ static const struct problem *send_changes(struct request *req, struct response *
     return deliver_bytes(req, res, "application/json", json_line(req->scope, changes));
 }
 
-handler sync_get_changes;
-
 const struct problem *sync_get_changes(struct request *req, struct response *res)
 {
     return ports_read(req, res, send_changes);

@@ -30,7 +30,7 @@ inEachBrowser("the agent", { eachServer: true }, (rig) => {
     assert.match(served.text, /src\/cart\.js:2/);
 
     const rev = await project.write(SHOP);
-    const logs = await project.call("GET", `/ports/5173/logs?since=${served.next}&wait_ms=25000`);
+    const logs = await project.ok("GET", `/ports/5173/logs?since=${served.next}&wait_ms=25000`);
     assert.deepEqual(
       logs.entries.map((entry) => [entry.rev, entry.text]),
       [[rev, "total 3"]],
@@ -39,7 +39,7 @@ inEachBrowser("the agent", { eachServer: true }, (rig) => {
 
   test("run_js imports project files, awaits, and leaves the preview alone", async (t) => {
     const { project, pane } = await rig.show(t, SHOP);
-    const run = (code, page) => project.call("POST", "/run-js", { code, page });
+    const run = (code, page) => project.ok("POST", "/run-js", { code, page });
 
     const imported = await run(`import { total } from "./src/cart.js";
       await new Promise((resolve) => setTimeout(resolve, 10));
@@ -65,9 +65,9 @@ inEachBrowser("the agent", { eachServer: true }, (rig) => {
       const note = () => (element.sawRun ||= !!element.shadowRoot.querySelector("[title=run_js]"));
       new MutationObserver(note).observe(element.shadowRoot, { childList: true, subtree: true });
     });
-    const endless = project.call("POST", "/run-js", { code: "for (;;);" });
+    const endless = project.ok("POST", "/run-js", { code: "for (;;);" });
     await until(() => pane.evaluate((element) => element.sawRun));
-    const next = project.call("POST", "/run-js", { code: 'console.log("next")' });
+    const next = project.ok("POST", "/run-js", { code: 'console.log("next")' });
 
     assert.equal((await endless).status, "timeout");
     assert.deepEqual([(await next).status, texts(await next)], ["ok", ["next"]]);
@@ -80,7 +80,7 @@ inEachBrowser("the agent", { eachServer: true }, (rig) => {
   rig.slowTest("chromium", "run_js that only waits times out, and restarts nothing", async (t) => {
     const { project, pane } = await rig.show(t, app("calm"));
     const code = 'console.log("waiting"); await new Promise(() => {});';
-    const result = await project.call("POST", "/run-js", { code });
+    const result = await project.ok("POST", "/run-js", { code });
     assert.deepEqual([result.status, texts(result)], ["timeout", ["waiting"]]);
     assert.deepEqual(await pane.states(), ["loading", "ready"]);
   });

@@ -9,7 +9,7 @@ const EXPIRING = "saferoom-token-expiring";
 const LAZY = { ...app("one"), "late.txt": "still here" };
 const FETCH_LATE = 'fetch("late.txt").then((reply) => reply.text())';
 
-const linksOf = async (project) => (await project.call("GET", "/links")).links;
+const linksOf = async (project) => (await project.ok("GET", "/links")).links;
 
 inEachBrowser("a preview's connection", {}, (rig) => {
   test("a token is renewed on request, and the page runs on after the old one ends", async (t) => {
@@ -27,7 +27,7 @@ inEachBrowser("a preview's connection", {}, (rig) => {
     await until(async () => (await embedder.fired(EXPIRING)).length);
     await pane.set("token", second.token);
     await until(async () => (await linksOf(project))[0].expires_at > first.expires_at);
-    await project.call("DELETE", `/viewer-tokens/${first.id}`);
+    await project.ok("DELETE", `/viewer-tokens/${first.id}`);
 
     assert.equal(await pane.inApp(FETCH_LATE), "still here");
     assert.equal(await pane.inApp('console.log("heard"), mark'), "kept");
@@ -45,7 +45,7 @@ inEachBrowser("a preview's connection", {}, (rig) => {
     const pane = await embedder.mount(project, { token });
     await pane.reaches("ready", 1);
 
-    await project.call("DELETE", `/viewer-tokens/${id}`);
+    await project.ok("DELETE", `/viewer-tokens/${id}`);
     await project.write(app("two"));
     await pane.reaches("error");
     assert.deepEqual(await pane.frames(), []);
@@ -63,7 +63,7 @@ inEachBrowser("a preview's connection", {}, (rig) => {
     await until(async () => (await linksOf(project))[0].expires_at > link.expires_at);
     assert.deepEqual(await pane.frames(), [url]);
 
-    await project.call("DELETE", `/links/${link.id}`);
+    await project.ok("DELETE", `/links/${link.id}`);
     await until(async () => (await embedder.skip(200), !(await pane.frames()).includes(url)), {
       every: 1000,
     });
@@ -123,6 +123,23 @@ inEachBrowser("a preview's connection", {}, (rig) => {
     assert.equal(await pane.inApp(HEADING), "take 8");
     assert.equal((await pane.frames()).length, 1);
     assert.ok(refusals > 3);
+  });
+
+  rig.slowTest("chromium", "over the console's rate, the newest rev is heard first", async (t) => {
+    const proxy = await startProxy(t, rig.saferoom);
+    const { project, pane } = await rig.show(t, app("one"), {}, { api: proxy.origin });
+    await until(async () => (await project.state()) === "ready");
+    let refusals = 0;
+    proxy.intercept = ({ url }, response) =>
+      url.endsWith("/logs") && ++refusals && response.writeHead(429).end();
+    await pane.inApp(`for (let i = 0; i < 500; i++) console[i % 100 === 7 ? "error" : "log"](i)`);
+    await pane.reaches("ready", await project.write(app("two", 'console.log("newest")')));
+    const before = refusals;
+    await until(() => refusals > before);
+
+    proxy.intercept = undefined;
+    await until(async () => (await project.state()) === "ready");
+    assert.deepEqual((await project.logs()).map(({ text }) => text), ["7", "newest"]);
   });
 
   rig.slowTest("chromium", "more elements than connections all keep up", async (t) => {

@@ -26,7 +26,7 @@ inEachBrowser("previews on every device", {}, (rig) => {
 
     const served = await project.serve(app("two", "\nbroken()"), 5173, { wait_ms: 25_000 });
     assert.deepEqual([served.state, served.errors[0].line], ["ready", 3]);
-    const run = await project.api.call("POST", `/projects/${project.name}/run-js`, { code: "1" });
+    const run = await project.call("POST", "/run-js", { code: "1" });
     assert.equal(run.status, 409);
   });
 
@@ -58,7 +58,7 @@ inEachBrowser("previews on every device", {}, (rig) => {
     await pane.press("Reload");
     await until(async () => /separate site, in a process of its own/.test(await frameTitle(pane)));
     await pane.reaches("ready", 1);
-    assert.equal((await project.call("POST", "/run-js", { code: "1" })).status, "ok");
+    assert.equal((await project.ok("POST", "/run-js", { code: "1" })).status, "ok");
   });
 
   rig.slowTest("firefox", "two hosts count as one, and a guest follows along", async (t) => {
@@ -78,9 +78,9 @@ inEachBrowser("previews on every device", {}, (rig) => {
     const heard = (await project.logs()).map(({ text, count }) => `${text} ${count}`);
     assert.deepEqual(heard.sort(), ["first 1", "once 1", "second 1"]);
 
-    assert.equal((await project.call("POST", "/run-js", { code: "1" })).status, "ok");
+    assert.equal((await project.ok("POST", "/run-js", { code: "1" })).status, "ok");
     await project.serve(app("other"), 8080);
-    await project.call("DELETE", "/ports/5173");
+    await project.ok("DELETE", "/ports/5173");
     await guest.shows(".state", ["stopped", "rev 1"]);
     assert.equal(await guest.inApp(HEADING), "other");
     assert.equal(proxy.calls.filter((call) => call.endsWith("/result")).length, 1);
@@ -100,12 +100,12 @@ inEachBrowser("previews on every device", {}, (rig) => {
 
     await pane.set("token", second.token);
     const lifeOf = async () => {
-      const { links } = await project.call("GET", "/links");
+      const { links } = await project.ok("GET", "/links");
       return Date.parse(links.find((link) => link.url === url).expires_at) - Date.now();
     };
     await until(async () => (await lifeOf()) > 3_000_000);
     assert.ok((await lifeOf()) < 3_700_000);
-    await project.call("DELETE", `/viewer-tokens/${first.id}`);
+    await project.ok("DELETE", `/viewer-tokens/${first.id}`);
     await pane.reaches("ready", await project.write({ "v.txt": "2" }));
     assert.equal((await fetchShared()).text, "1");
 
@@ -141,7 +141,7 @@ inEachBrowser("previews on every device", {}, (rig) => {
     const folder = await mkdtemp(path.join(tmpdir(), "saferoom-test-"));
     t.after(() => rm(folder, { recursive: true }));
     await writeFile(path.join(folder, name), text);
-    await project.call("DELETE", "");
+    await project.ok("DELETE", "");
     const page = await rig.browser.newPage();
     t.after(() => page.close());
     await page.goto(pathToFileURL(path.join(folder, name)).href);

@@ -11,13 +11,17 @@ const SYNC = { delivery: "sync" };
 const CHUNK = 65536;
 const FILES = { ...app("one"), "a.txt": "same", "b/é x.txt": "same", "empty.txt": "" };
 const read = (path) => `fetch("${path}").then((reply) => reply.text())`;
+const bytesOf = (path) => `fetch("${path}").then(async (reply) => [...(await reply.bytes())])`;
+const NEW = "\ufeffnew\r\n\0é😀\u2028";
 
 inEachBrowser("sync delivery", {}, (rig) => {
-  /** Gives `asked`, the content requests, and `tamper`, hooks for their replies and manifests. */
+  /**
+   * Gives `asked`, the content requests, `changes`, the replies about revs as they were passed on,
+   * and `tamper`, hooks for both.
+   */
   async function show(t) {
     const proxy = await startProxy(t, rig.saferoom);
-    const asked = [];
-    const revsAsked = [];
+    const [asked, revsAsked, changes] = [[], [], []];
     const tamper = {};
     proxy.rewrite = ({ url, sent, bytes }, response) => {
       if (url.endsWith("/content")) {
@@ -25,25 +29,30 @@ inEachBrowser("sync delivery", {}, (rig) => {
         revsAsked.push(JSON.parse(sent).rev);
         if (tamper.content) return tamper.content(bytes, response);
       }
-      if (!url.includes("/manifest") || !tamper.manifest) return response.end(bytes);
-      const manifest = JSON.parse(bytes);
-      tamper.manifest(manifest);
-      response.end(JSON.stringify(manifest));
+      if (!url.endsWith("/changes")) return response.end(bytes);
+      changes.push(JSON.parse(bytes));
+      tamper.changes?.(changes.at(-1));
+      response.end(JSON.stringify(changes.at(-1)));
     };
     const shown = await rig.show(t, FILES, SYNC, { api: proxy.origin });
-    return { ...shown, asked, revsAsked, tamper };
+    return { ...shown, proxy, asked, revsAsked, changes, tamper };
   }
 
   const hashes = (asked) => asked.splice(0).map((parts) => parts.map((part) => part.sha256).sort());
 
   test("only content that the device lacks travels, also on a later visit", async (t) => {
-    const { project, embedder, pane, asked } = await show(t);
+    const { project, embedder, pane, proxy, asked, changes } = await show(t);
     assert.deepEqual(hashes(asked), [[FILES["index.html"], "same"].map(sha256).sort()]);
     assert.equal(await pane.inApp(read("b/é x.txt")), "same");
 
-    await pane.reaches("ready", await project.write({ "a.txt": "new", "moved.txt": "same" }));
-    assert.deepEqual(hashes(asked), [[sha256("new")]]);
-    assert.equal(await pane.inApp(read("a.txt")), "new");
+    await pane.reaches("ready", await project.write({ "a.txt": NEW, "moved.txt": "same" }));
+    assert.deepEqual([asked, changes.at(-1).texts], [[], { [sha256(NEW)]: NEW }]);
+    assert.deepEqual(await pane.inApp(bytesOf("a.txt")), [...Buffer.from(NEW)]);
+
+    await project.ok("DELETE", "/files/5173/moved.txt");
+    await pane.reaches("ready", 3);
+    assert.deepEqual([asked, changes.at(-1).removed], [[], ["moved.txt"]]);
+    assert.match(await pane.inApp(read("moved.txt")), /^404/);
 
     // One file is spoiled on disk, and that one alone is fetched again.
     const spoil = async (name, hash) => {
@@ -53,12 +62,12 @@ inEachBrowser("sync delivery", {}, (rig) => {
       await cache.put(keys.find(({ url }) => url.includes(hash)), new Response("bad"));
       return true;
     };
-    await until(() => embedder.page.evaluate(spoil, project.name, sha256("new")));
+    await until(() => embedder.page.evaluate(spoil, project.name, sha256(NEW)));
     await embedder.page.reload();
     const again = await embedder.mount(project, SYNC);
-    await again.reaches("ready", 2);
-    assert.deepEqual(hashes(asked), [[sha256("new")]]);
-    assert.equal(await again.inApp(read("a.txt")), "new");
+    await again.reaches("ready", 3);
+    assert.deepEqual(hashes(asked), [[sha256(NEW)]]);
+    assert.deepEqual(await again.inApp(bytesOf("a.txt")), [...Buffer.from(NEW)]);
 
     const other = rig.project();
     await other.serve(FILES);
@@ -87,10 +96,11 @@ inEachBrowser("sync delivery", {}, (rig) => {
     const { project, pane, asked, revsAsked, tamper } = await show(t);
     const spoil = (bytes) => bytes.toString().replace("good", "evil");
     asked.length = 0;
+    tamper.changes = ({ texts }) => Object.keys(texts).forEach((id) => (texts[id] = spoil(texts[id])));
     tamper.content = (bytes, response) => response.end(asked.length > 1 ? bytes : spoil(bytes));
     const files = { ...app("two", 'console.log("good")'), "a.txt": "fine" };
     await pane.reaches("ready", await project.write(files));
-    assert.deepEqual(hashes(asked)[1], [sha256(files["index.html"])]);
+    assert.deepEqual(hashes(asked), Array(2).fill([sha256(files["index.html"])]));
 
     const lies = [spoil, (bytes) => bytes.subarray(1), (bytes) => `${bytes}<script></script>`];
     for (const [index, lie] of lies.entries()) {
@@ -127,11 +137,12 @@ inEachBrowser("sync delivery", {}, (rig) => {
       [(manifest) => (manifest.files = null), "no list"],
     ];
     asked.length = 0;
-    tamper.manifest = (manifest) => manifest.rev--;
+    // After this fault the device asks for whole manifests, which are what the cases change.
+    tamper.changes = (manifest) => manifest.rev--;
     await project.write(app("two"));
     await pane.reaches("error", 1);
     for (const [change, fault] of cases) {
-      tamper.manifest = change;
+      tamper.changes = change;
       await pane.evaluate((element) => element.reload());
       await until(async () => (await pane.text(".banner")).includes(fault), { what: fault });
     }

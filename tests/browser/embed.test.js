@@ -27,7 +27,7 @@ inEachBrowser("<saferoom-preview>", {}, (rig) => {
     await pane.reaches("ready", await project.write(app("two")));
     assert.equal(await pane.inApp(HEADING), "two");
 
-    await project.call("DELETE", "/ports/5173");
+    await project.ok("DELETE", "/ports/5173");
     await pane.reaches("stopped");
     assert.deepEqual(await pane.texts(TAB), ["sandbox:5173/index.html stopped"]);
     assert.deepEqual(await pane.frames(), []);

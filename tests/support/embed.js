@@ -8,7 +8,8 @@ import { after, before, describe, test } from "node:test";
 
 import { browsers, launchBrowser } from "./browsers.js";
 import { listen } from "./http.js";
-import { newProject, servers, startSaferoom, top } from "./saferoom.js";
+import { servers, startSaferoom, top } from "./saferoom.js";
+import { Project } from "./suite.js";
 import { until } from "./wait.js";
 
 const manual = readFileSync(path.join(top, "docs/embedding.md"), "utf8");
@@ -104,7 +105,7 @@ export async function startSite({ server = servers.at(-1), settings } = {}) {
   const saferoom = await startSaferoom({ server, settings: { trusted_origins, ...settings } });
   return {
     saferoom,
-    project: () => new Project(saferoom, newProject()),
+    project: () => new AgentsProject(saferoom.api),
     stop: () => Promise.all([web.close(), saferoom.stop()]),
 
     /**
@@ -150,16 +151,7 @@ function observe() {
 }
 
 /** A project, as its agent works on it. */
-class Project {
-  constructor(saferoom, name) {
-    this.api = saferoom.api;
-    this.name = name;
-  }
-
-  call(method, route, body) {
-    return this.api.ok(method, `/projects/${this.name}${route}`, body);
-  }
-
+class AgentsProject extends Project {
   /** Writes `files` in the port's own folder, and gives the rev that this makes, if any. */
   async write(files, port = 5173) {
     const inFolder = Object.entries(files).map(([name, text]) => [`${port}/${name}`, text]);
@@ -169,19 +161,19 @@ class Project {
 
   async serve(files, port = 5173, options = { wait_ms: 0 }) {
     await this.write(files, port);
-    return this.call("PUT", `/ports/${port}`, { dir: String(port), ...options });
+    return this.ok("PUT", `/ports/${port}`, { dir: String(port), ...options });
   }
 
   token(role = "host", ttl = 600) {
-    return this.call("POST", "/viewer-tokens", { role, ttl });
+    return this.ok("POST", "/viewer-tokens", { role, ttl });
   }
 
   async state(port = 5173) {
-    return (await this.call("GET", `/ports/${port}`)).state;
+    return (await this.ok("GET", `/ports/${port}`)).state;
   }
 
   async logs(port = 5173) {
-    return (await this.call("GET", `/ports/${port}/logs`)).entries;
+    return (await this.ok("GET", `/ports/${port}/logs`)).entries;
   }
 
   /** Waits until the agent can read an entry with this text, and gives it. */
@@ -329,17 +321,19 @@ class Pane {
 }
 
 /**
- * A way to the API that a test can watch and break. Gives {origin, calls, cut}, and
- * two hooks: `intercept(request, response)` answers a request itself by returning true, and
+ * A way to the API that a test can watch and break. Gives {origin, calls, preflights, cut},
+ * and two hooks: `intercept(request, response)` answers a request itself by returning true, and
  * `rewrite(call, response)` is given {url, sent, bytes}, and sends what it likes in their place.
  */
 export async function startProxy(t, saferoom) {
   const { host, port } = new URL(saferoom.app_origin);
   const target = `http://127.0.0.1:${port}`;
-  const proxy = { calls: [] };
+  const proxy = { calls: [], preflights: [] };
   const web = await listen(async (request, response) => {
     const { method, url } = request;
-    if (method !== "OPTIONS") {
+    if (method === "OPTIONS") {
+      proxy.preflights.push(url);
+    } else {
       proxy.calls.push(`${method} ${url.replace(/^\/api\/v1\/projects\/[^/]+/, "")}`);
       response.setHeader("access-control-allow-origin", request.headers.origin ?? "*");
       if (await proxy.intercept?.(request, response)) return;

@@ -55,6 +55,7 @@ function abortWhenIdle(call, ms) {
 /**
  * @typedef {object} CallOptions
  * @property {object} [body]
+ * @property {Record<string, string>} [headers]
  * @property {AbortSignal} [signal] without one, the call outlives the page
  * @property {number} [waitMs] how long the server may hold the call
  * @property {(piece: Uint8Array) => void} [onBytes] takes the reply as it comes, in place of JSON
@@ -90,19 +91,17 @@ export class Api {
    * @returns {Promise<any>}
    */
   async call(method, path, options = {}) {
-    const { body, signal, waitMs = 0, onBytes } = options;
+    const { body, headers, signal, waitMs = 0, onBytes } = options;
     const { token } = this;
     const attempt = signal ? within(signal) : new AbortController();
     const postpone = abortWhenIdle(attempt, waitMs + REPLY_TIMEOUT_MS);
     try {
       const reply = await fetch(this.root + path, {
         method,
-        headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
+        headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json", ...headers },
         body: body && JSON.stringify(body),
         signal: attempt.signal,
         keepalive: !signal,
-        // The cache would queue equal held calls. But a call that shuns it is always preflighted.
-        cache: waitMs ? "no-store" : "default",
         credentials: "omit",
       });
       const superseded = reply.status === 401 && token !== this.token;

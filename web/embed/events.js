@@ -18,6 +18,11 @@ const HELD_CALLS = 4;
  * @property {string | null} [error] why the latest change is not served
  *
  * @typedef {{events: Array<{type: string, id: string}>, next: number, ports?: Port[]}} News
+ *
+ * A browser preflights each new URL, and its cache queues calls to an equal one. So the cursor
+ * goes in a header, and `query` has a `client` that no other element has.
+ * @typedef {{query: Record<string, string>, since?: number}} Position
+ *
  * @typedef {import("./api.js").Api} Api
  * @typedef {import("./api.js").ApiError} ApiError
  */
@@ -40,17 +45,18 @@ async function withWait(host, ask, slot = 0) {
 
 /**
  * @param {Api} api
- * @param {Record<string, string>} query
+ * @param {Position} position
  * @param {number} waitMs
  * @param {AbortSignal} signal
  */
-async function ask(api, query, waitMs, signal) {
+async function ask(api, { query, since }, waitMs, signal) {
   const call = within(signal);
   // After a change of network, a held call is on a connection that nothing will ever answer.
   addEventListener("online", () => call.abort(), { signal: call.signal });
   try {
     const path = `/events?${new URLSearchParams({ ...query, wait_ms: String(waitMs) })}`;
-    const reply = await api.call("GET", path, { signal: call.signal, waitMs });
+    const headers = since === undefined ? undefined : { "Last-Event-ID": String(since) };
+    const reply = await api.call("GET", path, { headers, signal: call.signal, waitMs });
     return { ...reply, retry_ms: Math.max(reply.retry_ms ?? 0, waitMs ? 0 : POLL_MS) };
   } finally {
     call.abort();
@@ -60,20 +66,20 @@ async function ask(api, query, waitMs, signal) {
 /**
  * Hands on each reply until `signal`, through any trouble that passes. Throws any other.
  * @param {Api} api
- * @param {Record<string, string>} query of the first call
+ * @param {Position} position of the first call
  * @param {AbortSignal} signal
  * @param {{news: (news: News) => void, trouble: (error: ApiError) => void}} listener
  */
-export async function followEvents(api, query, signal, listener) {
+export async function followEvents(api, position, signal, listener) {
   const { host } = new URL(api.root, location.href);
   let failures = 0;
   while (!signal.aborted) {
-    const catchingUp = !query.since || failures > 0;
+    const catchingUp = position.since === undefined || failures > 0;
     let reply;
     try {
       reply = await (catchingUp
-        ? ask(api, query, 0, signal)
-        : withWait(host, (waitMs) => ask(api, query, waitMs, signal)));
+        ? ask(api, position, 0, signal)
+        : withWait(host, (waitMs) => ask(api, position, waitMs, signal)));
     } catch (caught) {
       const error = asApiError(caught);
       if (signal.aborted) return;
@@ -83,7 +89,7 @@ export async function followEvents(api, query, signal, listener) {
       continue;
     }
     if (signal.aborted) return;
-    query = { ...query, since: String(reply.next) };
+    position = { ...position, since: reply.next };
     listener.news(reply);
     failures = 0;
     if (!catchingUp) await sleep(reply.retry_ms, signal);

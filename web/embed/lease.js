@@ -4,7 +4,14 @@ import { sleep, within } from "./time.js";
 const LEAST_PAUSE_MS = 500;
 const REPLACE_AHEAD_MS = 2000;
 
-/** @typedef {{id: string, url: string, expires_at: string, renewable_until: string}} Link */
+/**
+ * @typedef {object} Link
+ * @property {string} id
+ * @property {string} url
+ * @property {string} expires_at
+ * @property {string} renewable_until
+ * @property {string} [handover] lets a later token take it over, so it never enters the relay
+ */
 
 export class Lease {
   #api;
@@ -37,6 +44,7 @@ export class Lease {
    * @param {AbortSignal} signal
    */
   async #keep(link, signal) {
+    const { id, handover } = link;
     for (;;) {
       const left = this.#api.msUntil(link.expires_at);
       const last = link.expires_at === link.renewable_until;
@@ -46,7 +54,7 @@ export class Lease {
       this.#pause.abort();
       if (signal.aborted || (last && !this.#overdue)) return;
       this.#overdue = false;
-      link = { ...link, ...(await this.#api.post(`/links/${link.id}/renew`, {}, signal)) };
+      link = await this.#api.post(`/links/${id}/renew`, { handover }, signal);
     }
   }
 }

@@ -58,6 +58,19 @@ function checkEach(files) {
 }
 
 /**
+ * The whole manifest that `changes` make of an earlier one. It has yet to be checked.
+ * @param {Listed[]} earlier
+ * @param {any} changes
+ */
+export function applyChanges(earlier, changes) {
+  const { reset, files, removed } = changes ?? {};
+  demand(Array.isArray(files) && Array.isArray(removed), "has no list of files");
+  const gone = new Set([...removed, ...files.map((/** @type {any} */ file) => file?.path)]);
+  const kept = reset ? [] : earlier.filter(({ path }) => !gone.has(path));
+  return { ...changes, files: [...kept, ...files] };
+}
+
+/**
  * Gives the files of the rev, or throws Unsound. Source maps count against no limit, so they are
  * given apart, and only if together they are small enough to fetch.
  * @param {any} manifest
@@ -65,9 +78,9 @@ function checkEach(files) {
  * @returns {{files: Listed[], sourceMaps: Listed[]}}
  */
 export function checkManifest(manifest, served) {
-  const { rev, entry, files: all, limits } = manifest ?? {};
+  const { rev, entry, files: all, limits } = manifest;
   demand(rev === served.rev && entry === served.entry, "is of another rev");
-  demand(Array.isArray(all) && all.length <= MOST_FILES, "has no list of files, or a huge one");
+  demand(all.length <= MOST_FILES, "has a huge list of files");
   checkEach(all);
 
   /** @type {Listed[]} */

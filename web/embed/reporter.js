@@ -13,9 +13,12 @@ const MAX_BATCH_CHARACTERS = 150_000;
  * @typedef {{rev: number, entries: Entry[], characters: number, outcome?: Outcome}} Batch
  */
 
+/** @param {Entry} entry */
+const isError = ({ level }) => level === "error";
+
 export class Reporter {
-  #post;
-  #signal;
+  #path;
+  #around;
   /** @type {Batch[]} */
   #waiting = [];
   /** @type {AbortController | undefined} set while sending; aborted to cut the gathering short */
@@ -25,10 +28,9 @@ export class Reporter {
    * @param {number} port
    * @param {import("./preview.js").Surroundings} around
    */
-  constructor(port, { api, client, signal }) {
-    this.#signal = signal;
-    this.#post = (/** @type {object} */ body) =>
-      api.post(`/ports/${port}/logs`, { ...body, client: client() }, signal);
+  constructor(port, around) {
+    this.#path = `/ports/${port}/logs`;
+    this.#around = around;
   }
 
   /**
@@ -74,23 +76,50 @@ export class Reporter {
    */
   #dropOne(rev) {
     const own = this.#waiting.filter((batch) => batch.rev === rev);
-    const firstError = own.find(({ entries }) => entries.some(({ level }) => level === "error"));
+    const firstError = own.find(({ entries }) => entries.some(isError));
     const latestState = own.filter((batch) => batch.outcome).at(-1);
     const index = this.#waiting.findIndex((batch) => batch !== firstError && batch !== latestState);
     this.#waiting.splice(index, 1);
   }
 
+  /**
+   * Over the server's rate, each batch has to wait its turn. The agent is waiting for the newest
+   * rev, so the others keep only their first error and their state.
+   * @param {Batch} refused
+   */
+  #shed(refused) {
+    const all = [refused, ...this.#waiting];
+    const newest = Math.max(...all.map(({ rev }) => rev));
+    const withError = new Set();
+    for (const batch of all.filter(({ rev }) => rev < newest)) {
+      batch.entries = withError.has(batch.rev) ? [] : batch.entries.filter(isError).slice(0, 1);
+      if (batch.entries.length) withError.add(batch.rev);
+    }
+    this.#waiting = this.#waiting.filter(({ entries, outcome }) => entries.length || outcome);
+  }
+
+  /** @param {Batch} batch */
+  async #post(batch) {
+    const { api, client, signal } = this.#around;
+    const body = { rev: batch.rev, entries: batch.entries, ...batch.outcome, client: client() };
+    await api.call("POST", this.#path, { body, signal }).catch((error) => {
+      if (error.status === 429) this.#shed(batch);
+      throw error;
+    });
+  }
+
   async #send() {
+    const { api, signal } = this.#around;
     if (this.#gathering) return;
-    while (this.#waiting.length && !this.#signal.aborted) {
-      this.#gathering = within(this.#signal);
+    while (this.#waiting.length && !signal.aborted) {
+      this.#gathering = within(signal);
       if (!this.#waiting.some((batch) => batch.outcome)) {
         await sleep(GATHER_MS, this.#gathering.signal);
       }
       this.#gathering.abort();
-      const { rev, entries, outcome } = /** @type {Batch} */ (this.#waiting.shift());
+      const batch = /** @type {Batch} */ (this.#waiting.shift());
       // A refusal means that the port or the token has ended, which the events will tell.
-      await this.#post({ rev, entries, ...outcome }).catch(() => {});
+      await api.insist(signal, () => this.#post(batch)).catch(() => {});
     }
     this.#gathering = undefined;
   }

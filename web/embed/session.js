@@ -151,12 +151,10 @@ export class Session {
     const { inTab } = this.#venue;
     const isHost = this.viewer.role === "host";
     /** @type {Record<string, string>} */
-    const query = {};
-    if (isHost) query.client = this.#client;
+    const query = { client: this.#client };
     if (isHost && inTab) query.in_tab = "1";
     if (this.#port) query.port = String(this.#port);
-    if (this.#cursor !== undefined) query.since = String(this.#cursor);
-    followEvents(this.#api, query, signal, {
+    followEvents(this.#api, { query, since: this.#cursor }, signal, {
       trouble: () => this.#loseContact(),
       news: ({ events, ports, next }) => {
         this.#cursor = next;

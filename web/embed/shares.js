@@ -35,8 +35,10 @@ export class Shares {
    */
   async create(served, ttl) {
     const { port, rev } = served;
+    const { token } = this.#api;
     const link = await this.#venue.mint(served, this.#signal, ttl);
     this.#all.add({ ...link, port, rev, wantedUntil: Date.now() + ttl * 1000 });
+    if (token !== this.#api.token) await this.adopt();
   }
 
   /** @param {Share} share */
@@ -57,7 +59,8 @@ export class Shares {
   async adopt() {
     for (const share of this.live) {
       const ttl = Math.max(1, Math.floor((share.wantedUntil - Date.now()) / 1000));
-      await this.#api.post(`/links/${share.id}/renew`, { ttl }, this.#signal).then(
+      const { id, handover } = share;
+      await this.#api.post(`/links/${id}/renew`, { ttl, handover }, this.#signal).then(
         ({ expires_at }) => (share.expires_at = expires_at),
         (error) => error.status === 404 && this.#all.delete(share),
       );
