@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/memory.h"
+#include "sql/link_watch.h"
 
 enum {
     BUSY_TIMEOUT_MS = 5000,
@@ -41,6 +42,7 @@ void connection_lock(const struct store *store)
 
 void connection_unlock(const struct store *store)
 {
+    link_watch_release(store->link_watch);
     flock(store->folder_fd, LOCK_UN);
 }
 
@@ -101,11 +103,14 @@ const struct problem *store_open(const void *ctx, const char *data_dir, enum sto
 
     const struct problem *problem = connect(ctx, store, access);
 
-    if (problem)
+    if (problem) {
         talloc_free(store);
-    else
-        *opened = store;
-    return problem;
+        return problem;
+    }
+    if (access != STORE_READ_ONLY)
+        store->link_watch = link_watch_start(store, store->db, data_dir);
+    *opened = store;
+    return NULL;
 }
 
 void store_scrub(struct scope *scope)

@@ -11,6 +11,7 @@ struct store {
     /* Locked across every write transaction and checkpoint. It queues writers fairly, and avoids
      * the race between a write and a checkpoint that loses commits before SQLite 3.51.3. */
     int folder_fd;
+    struct link_watch *link_watch;
     int depth;
     bool writing;
     bool unsynced;
