@@ -1,6 +1,7 @@
 #include "core/service.h"
 
 #include "core/base/memory.h"
+#include "core/install.h"
 
 const char *service_name(enum service service)
 {
@@ -9,7 +10,7 @@ const char *service_name(enum service service)
 
 const char *service_folder(const void *ctx, const struct config *config, enum service service)
 {
-    return service == SERVICE_PREVIEW ? CONCAT(ctx, config->data_dir) : config->data_dir;
+    return service == SERVICE_PREVIEW ? install_cache_folder(ctx, config) : config->data_dir;
 }
 
 static const char *vitals_path(const void *ctx, const struct config *config, enum service service)
