@@ -60,6 +60,10 @@ static void drain(struct request *req)
 
     while (request_read(req, discarded, sizeof(discarded)) > 0)
         continue;
+    /* Their buffers are most of what a waiting request would hold. */
+    FCGX_FreeStream(&req->fcgi->in);
+    FCGX_FreeStream(&req->fcgi->out);
+    FCGX_FreeStream(&req->fcgi->err);
 }
 
 static void finish(struct process *process, struct exchange *exchange)
@@ -67,8 +71,6 @@ static void finish(struct process *process, struct exchange *exchange)
     waiting_release(process, &exchange->memo);
     /* The input is drained, so libfcgi's lingering close would only cost three system calls. */
     FCGX_Detach(&exchange->fcgi);
-    FCGX_Finish_r(&exchange->fcgi);
-    /* We never accept on it again, so a connection that the server asked to keep must close too. */
     FCGX_Free(&exchange->fcgi, 1);
     free(exchange);
     process->in_flight--;

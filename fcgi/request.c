@@ -162,6 +162,8 @@ int request_read(struct request *req, char *into, int room)
     int64_t length = 0;
     int count;
 
+    if (!in)
+        return 0;
     text_to_integer(variable_or_empty(req, "CONTENT_LENGTH"), &length);
     /* An HTTP/2 body of unknown length has empty pieces. mod_fcgid sends each as an empty record,
      * which libfcgi takes for the end. */
@@ -196,7 +198,7 @@ const struct problem *request_read_body(struct request *req, int64_t limit, cons
         return problem_new(req->scope, PROBLEM_TOO_LARGE, code,
                            "The body is larger than %s, which is %s. Send less at once.",
                            limit_name, text_of_size(req->scope, limit));
-    if (FCGX_GetError(req->fcgi->in) || (int64_t)body.length < declared)
+    if (!req->fcgi->in || FCGX_GetError(req->fcgi->in) || (int64_t)body.length < declared)
         return refusal_cut_off(req->scope);
     req->body = buffer_bytes(&body);
     return NULL;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/escape.h"
+#include "fcgi/records.h"
 
 /* Where the Apache template mounts the spool, for internal redirects alone. */
 #define APACHE_SPOOL_PATH "/.saferoom/spool/"
@@ -103,7 +104,6 @@ void response_send(const struct response *res, const struct request *req, enum w
 {
     struct buffer headers = own_headers(res, server);
 
-    FCGX_PutStr(headers.data, (int)headers.length, req->fcgi->out);
-    if (res->body.bytes.length && !text_equal(req->method, "HEAD"))
-        FCGX_PutStr(res->body.bytes.data, (int)res->body.bytes.length, req->fcgi->out);
+    records_send(req->fcgi, buffer_bytes(&headers),
+                 text_equal(req->method, "HEAD") ? (struct bytes){0} : res->body.bytes);
 }

@@ -9,9 +9,10 @@
 #include "core/base/seats.h"
 #include "fcgi/process.h"
 
-/* How soon a waiter notices that its process is stopping. */
 enum {
-    LONGEST_SLEEP_MS = 500
+    LONGEST_SLEEP_MS = 500, /* how soon a waiter notices that its process is stopping */
+    PLACES_FOR_AGENTS = 256,
+    CONNECTIONS_FOR_OTHERS = 1024,
 };
 
 /* Under mod_fcgid, a place is a seat among all the processes, each of which has one request. */
@@ -26,9 +27,15 @@ static struct {
     atomic_long places_taken;
 } parking = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+/* Less a quarter, or `most_kept`, which is left for others. */
+static int64_t sparing(int64_t count, int64_t most_kept)
+{
+    return count / 4 < most_kept ? count * 3 / 4 : count - most_kept;
+}
+
 static int64_t share_of(enum waiter waiter, int64_t places)
 {
-    return waiter == WAITER_AGENT ? places : places * 3 / 4;
+    return waiter == WAITER_AGENT ? places : sparing(places, PLACES_FOR_AGENTS);
 }
 
 static bool take_process_place(struct scope *scope, enum waiter waiter)
@@ -45,19 +52,17 @@ static bool take_process_place(struct scope *scope, enum waiter waiter)
     return own_seat >= 0;
 }
 
-/* A parked request costs a descriptor here. In lighttpd, whose limit we inherit, it costs two, and
- * lighttpd takes a third as many connections as it has descriptors. A quarter leaves
- * room for other requests. */
+/* lighttpd takes a third as many connections as it may have descriptors. We are given its limit. */
 static bool take_parking_place(enum waiter waiter)
 {
     struct rlimit descriptors = {0};
 
     getrlimit(RLIMIT_NOFILE, &descriptors);
 
-    int64_t places =
-        (descriptors.rlim_cur > INT32_MAX ? INT32_MAX : (int64_t)descriptors.rlim_cur) / 4;
+    int64_t connections =
+        (descriptors.rlim_cur > INT32_MAX ? INT32_MAX : (int64_t)descriptors.rlim_cur) / 3;
 
-    if (++parking.places_taken <= share_of(waiter, places))
+    if (++parking.places_taken <= share_of(waiter, sparing(connections, CONNECTIONS_FOR_OTHERS)))
         return true;
     parking.places_taken--;
     return false;

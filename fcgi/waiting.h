@@ -16,7 +16,7 @@ enum {
 };
 
 enum waiter {
-    WAITER_VIEWER, /* may not take the last quarter of the places */
+    WAITER_VIEWER, /* may not take the last places */
     WAITER_AGENT,
 };
 
