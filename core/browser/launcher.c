@@ -34,6 +34,7 @@ static _Noreturn void keep(const struct config *config, int devtools, int compla
     int listener = -1;
 
     signal(SIGCHLD, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
     dup2(complaints, STDOUT_FILENO);
     dup2(complaints, STDERR_FILENO);
 
@@ -69,6 +70,9 @@ void launcher_run(const struct config *config, int orders)
     prctl(PR_SET_DUMPABLE, 1);
     signal(SIGCHLD, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
+    /* Ctrl-C and systemd signal us along with the worker. We end when it does. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
     for (int fds[2]; descriptors_receive(orders, fds, COUNT(fds));) {
         if (fork() == 0) {
             close(orders);

@@ -30,7 +30,8 @@ static const struct problem *make_token(struct scope *scope, const struct sittin
                    &(struct key_order){.role = "agent",
                                        .name = "unattended browser",
                                        .projects = text_split(scope, sitting->project, " "),
-                                       .ttl = ttl},
+                                       .ttl = ttl,
+                                       .routine = true},
                    owner));
     return viewer_create(scope, sitting->project,
                          (struct key_order){.role = "host", .ttl = ttl, .parent = owner}, token);

@@ -1,5 +1,6 @@
 #include "core/diagnosis/budget.h"
 
+#include "core/audit.h"
 #include "core/base/clock.h"
 #include "core/base/fields.h"
 #include "sql/store.h"
@@ -40,6 +41,12 @@ const struct problem *budget_raise(struct scope *scope, int64_t limit, struct bu
 {
     TRY(field_check_range(scope, "limit", limit, scope->config->daily_tokens, HIGHEST_LIMIT));
     TRY(store_begin(scope));
+
+    struct json *details = json_object(scope);
+
+    JSON_SET(details, "from", budget_get(scope).limit);
+    JSON_SET(details, "to", limit);
+    audit_record(scope, &(struct audit_act){.action = AUDIT_BUDGET_CHANGED, .details = details});
     store_run(scope, Q_budget_raise, IN(today(scope), limit));
     *budget = budget_get(scope);
     return store_end(scope, NULL);

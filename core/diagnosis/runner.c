@@ -108,8 +108,6 @@ static void beat(struct runner *runner)
     struct scope *scope = scope_new(NULL, runner->config, runner->heartbeat_store);
     const struct problem *problem = leases_renew(scope, runner->stepper.worker_id);
 
-    if (!problem)
-        problem = run_sweep(scope);
     if (problem)
         problem_log(problem);
     talloc_free(scope);

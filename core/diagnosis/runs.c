@@ -2,12 +2,14 @@
 
 #include <string.h>
 
+#include "core/audit.h"
 #include "core/base/clock.h"
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
 #include "core/diagnosis/endings.h"
 #include "core/diagnosis/redact.h"
 #include "core/diagnosis/trail.h"
+#include "core/expiry.h"
 #include "core/signals.h"
 #include "sql/store.h"
 
@@ -93,6 +95,19 @@ static const struct problem *find_repeat(struct scope *scope, const struct run_c
 }
 
 /* Queues a run with the subject, question and retry_of in `run`, and sets its id. */
+static void audit_order(struct scope *scope, const struct run *run)
+{
+    struct json *details = json_object(scope);
+
+    JSON_SET(details, "subject_kind", run->subject_kind);
+    if (run->retry_of)
+        JSON_SET(details, "retry_of", id_format(details, run->retry_of));
+    audit_record(scope, &(struct audit_act){.action = run->retry_of ? AUDIT_DIAGNOSIS_RETRIED
+                                                                    : AUDIT_DIAGNOSIS_REQUESTED,
+                                            .subject_id = run->id,
+                                            .details = details});
+}
+
 static const struct problem *enqueue(struct scope *scope, const struct run_caller *caller,
                                      const char *order_sha256, struct run *run)
 {
@@ -114,6 +129,7 @@ static const struct problem *enqueue(struct scope *scope, const struct run_calle
                  run->retry_of, caller->key_id, caller->idempotency_key, order_sha256, scope->now,
                  scope->now + scope->config->run_deadline),
               OUT(&run->id));
+    audit_order(scope, run);
     trail_record(scope, run->id, &(struct event){.key = "queued", .type = "queued"});
     if (run->retry_of)
         store_run(scope, Q_trail_keep, IN(run->retry_of, run->id));
@@ -192,6 +208,8 @@ static const struct problem *cancel(struct scope *scope, const char *id, struct 
         return problem_new(scope, PROBLEM_CONFLICT, "already_finished",
                            "The run had already %s, so there is nothing to cancel.", run->status);
     end_as_cancelled(scope, run);
+    audit_record(scope,
+                 &(struct audit_act){.action = AUDIT_DIAGNOSIS_CANCELLED, .subject_id = run->id});
     return run_load(scope, run->id, run);
 }
 
@@ -203,7 +221,8 @@ const struct problem *run_cancel(struct scope *scope, const char *id, struct run
 
 const struct problem *run_sweep(struct scope *scope)
 {
-    TRY(store_begin_unsynced(scope));
-    store_run(scope, Q_run_delete_old, IN(scope->now - scope->config->run_retention));
-    return store_end(scope, NULL);
+    int64_t cutoff = scope->now - scope->config->run_retention;
+
+    TRY(expiry_run(scope, Q_run_delete_old, IN(cutoff)));
+    return expiry_run(scope, Q_budget_delete_old, IN(cutoff - DAY_MS));
 }

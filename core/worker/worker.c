@@ -7,9 +7,13 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/base/leaks.h"
+#include "core/base/log.h"
 #include "core/base/memory.h"
+#include "core/service.h"
 
 static void (*const duties[])(struct worker *) = {
     duty_browse,
@@ -66,6 +70,18 @@ static void *work(void *argument)
     return NULL;
 }
 
+/* Our one child is the browser's launcher. Only a new worker can start another, since we have left
+ * root and hold the model's key. One that exited by itself has said why, and so would the next. */
+static const struct problem *await_stop(const void *ctx, const sigset_t *signals)
+{
+    for (int caught = SIGCHLD, status = 0; caught == SIGCHLD; sigwait(signals, &caught))
+        if (waitpid(-1, &status, WNOHANG) > 0 && WIFSIGNALED(status))
+            return problem_new(ctx, PROBLEM_UNAVAILABLE, "launcher_killed",
+                               "The browser's launcher was killed. The worker is stopping, to be "
+                               "started again with a new one.");
+    return NULL;
+}
+
 const struct problem *worker_run(const void *ctx, const struct config *config,
                                  const struct model *model, int launcher)
 {
@@ -75,27 +91,33 @@ const struct problem *worker_run(const void *ctx, const struct config *config,
                             .stop_event = eventfd(0, EFD_CLOEXEC)};
     struct shift shifts[COUNT(duties)];
     sigset_t stops;
-    int stop;
+    size_t config_blocks = talloc_total_blocks(config);
 
     if (worker.stop_event < 0)
         return problem_from_errno(ctx, "start", "the worker");
+    log_as_service(service_name(SERVICE_WORKER));
+    service_join(config, SERVICE_WORKER);
     curl_global_init(CURL_GLOBAL_DEFAULT);
     signal(SIGPIPE, SIG_IGN);
     sigemptyset(&stops);
     sigaddset(&stops, SIGTERM);
     sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &stops, NULL);
     for (size_t i = 0; i < COUNT(duties); i++) {
         shifts[i] = (struct shift){.worker = &worker, .duty = duties[i]};
         if (pthread_create(&shifts[i].thread, NULL, work, &shifts[i]) != 0)
             abort();
     }
-    sigwait(&stops, &stop);
+
+    const struct problem *problem = await_stop(ctx, &stops);
+
     worker.stopping = true;
     eventfd_write(worker.stop_event, 1);
     for (size_t i = 0; i < COUNT(duties); i++)
         pthread_join(shifts[i].thread, NULL);
     close(worker.stop_event);
     curl_global_cleanup();
-    return NULL;
+    leaks_check_tree(config, config_blocks + LASTING_BLOCKS);
+    return problem;
 }

@@ -6,8 +6,9 @@
 struct model;
 struct worker;
 
-/* Runs every duty until SIGTERM or SIGINT, then waits for each to return. `model` may be NULL.
- * `launcher` takes orders for browsers (core/browser/launcher.h), or is -1. */
+/* Runs every duty until SIGTERM or SIGINT, or until the launcher is killed, which is a problem.
+ * Then waits for each to return. `model` may be NULL. `launcher` takes orders for browsers
+ * (core/browser/launcher.h), or is -1. */
 MUST_USE const struct problem *worker_run(const void *ctx, const struct config *config,
                                           const struct model *model, int launcher);
 

@@ -28,3 +28,6 @@ ON CONFLICT (day) DO UPDATE SET used = budget_days.used + ?2;
 UPDATE runs SET input_tokens = input_tokens + ?2, output_tokens = output_tokens + ?3,
                 in_flight = NULL, reserved_day = NULL, reserved_input = 0, reserved_output = 0
 WHERE id = ?1;
+
+-- name: budget_delete_old
+DELETE FROM budget_days WHERE day < ?1;
