@@ -1,10 +1,13 @@
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "cli/command.h"
 #include "core/base/clock.h"
 #include "core/base/crypto.h"
+#include "core/base/memory.h"
 #include "core/errors/sentry.h"
 #include "core/keys.h"
+#include "core/preview/rotation.h"
 
 static const struct problem *create(struct scope *scope, const struct options *options)
 {
@@ -66,35 +69,63 @@ static const struct problem *list(struct scope *scope, const struct options *opt
     return NULL;
 }
 
+static const struct problem *revoke(struct scope *scope, const struct options *options)
+{
+    return key_revoke(scope, options->arguments.items[1]);
+}
+
+static const struct problem *rotate(struct scope *scope, const struct options *options)
+{
+    struct rotation rotation = {.leaked = options->leaked};
+
+    TRY(rotation_run(scope, &rotation));
+    if (options->json)
+        print_json(scope, rotation_to_json(scope, &rotation));
+    else
+        printf("A new key signs links. Live links that %s: %" PRId64 ".\n",
+               rotation.leaked ? "were ended" : "go on working",
+               rotation.leaked ? rotation.links_ended : rotation.links_kept);
+    return NULL;
+}
+
+static const struct {
+    const char *name;
+    size_t words;
+    const struct problem *(*run)(struct scope *scope, const struct options *options);
+} actions[] = {
+    {"create", 1, create}, {"list", 1, list}, {"revoke", 2, revoke}, {"rotate", 1, rotate}};
+
 static const struct problem *run(const void *ctx, const struct options *options)
 {
-    const char *action = options->arguments.count ? options->arguments.items[0] : "";
-    bool revoking = text_equal(action, "revoke");
     struct scope *scope;
 
-    if (!(revoking || text_equal(action, "create") || text_equal(action, "list")) ||
-        options->arguments.count != (revoking ? 2 : 1))
-        return USAGE(ctx, "Say `saferoom key create`, `list` or `revoke ID`.");
-    TRY(command_open(ctx, options, &scope));
-    if (revoking)
-        return key_revoke(scope, options->arguments.items[1]);
-    return text_equal(action, "create") ? create(scope, options) : list(scope, options);
+    for (size_t i = 0; i < COUNT(actions); i++) {
+        if (options->arguments.count == actions[i].words &&
+            text_equal(options->arguments.items[0], actions[i].name)) {
+            TRY(command_open(ctx, options, &scope));
+            return actions[i].run(scope, options);
+        }
+    }
+    return USAGE(ctx, "Say `saferoom key create`, `list`, `revoke ID` or `rotate`.");
 }
 
 const struct command command_key = {
     "key",
-    "Create, list and revoke API keys",
+    "Create, list and revoke API keys, and rotate the key that signs links",
     "Usage: saferoom key create [--role ROLE] [--project NAME]... [--ttl SECONDS] [--name TEXT]\n"
     "       saferoom key list\n"
-    "       saferoom key revoke ID\n\n"
+    "       saferoom key revoke ID\n"
+    "       saferoom key rotate [--leaked]\n\n"
     "Works on the store directly. Revoking a key ends the links and tokens that it made.\n"
-    "An ingest key comes with a DSN, which is all that a Sentry SDK needs.\n\n"
+    "An ingest key comes with a DSN, which is all that a Sentry SDK needs.\n"
+    "`rotate` replaces the key that signs links, and no API key. Live links go on working.\n\n"
     "  --role ROLE     admin, agent, ingest, operator or monitor; agent if --project is given\n"
     "  --project NAME  a project that an agent key may use; NAME may end in *\n"
     "  --ttl SECONDS   the key's life; by default it never expires\n"
     "  --name TEXT     a note to tell keys apart\n"
+    "  --leaked        with `rotate`: end every link, and forget the old signing keys\n"
     "  --json          print JSON, as the API does\n"
     "  --config FILE   by default $SAFEROOM_CONFIG, or " DEFAULT_CONFIG_PATH "\n",
-    "config role project ttl name json",
+    "config role project ttl name leaked json",
     run,
 };

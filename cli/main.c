@@ -19,9 +19,10 @@ enum {
 };
 
 static const struct command *const commands[] = {
-    &command_dev,        &command_init,   &command_key,      &command_login_link, &command_config,
-    &command_worker,     &command_serve,  &command_preview,  &command_logs,       &command_run_js,
-    &command_screenshot, &command_errors, &command_diagnose, &command_doctor,     &command_audit,
+    &command_dev,        &command_init,    &command_key,      &command_login_link, &command_config,
+    &command_worker,     &command_serve,   &command_preview,  &command_logs,       &command_run_js,
+    &command_screenshot, &command_errors,  &command_diagnose, &command_doctor,     &command_audit,
+    &command_backup,     &command_restore,
 };
 
 enum option_kind {
@@ -72,6 +73,9 @@ static const struct {
     {"follow", OPTION_FLAG, offsetof(struct options, follow)},
     {"wait", OPTION_FLAG, offsetof(struct options, wait)},
     {"text", OPTION_FLAG, offsetof(struct options, text)},
+    {"force", OPTION_FLAG, offsetof(struct options, force)},
+    {"leaked", OPTION_FLAG, offsetof(struct options, leaked)},
+    {"keep-links", OPTION_FLAG, offsetof(struct options, keep_links)},
 };
 
 /* getopt_long() returns the row of known_options, offset past every character. */

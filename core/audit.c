@@ -48,9 +48,9 @@ void audit_set_user(const char *name)
 void audit_record(struct scope *scope, const struct audit_act *act)
 {
     store_run(scope, Q_audit_insert,
-              IN(id_new(scope->now), scope->now, action_names[act->action], 0, command_user,
-                 scope->client_address, scope->request_id, act->project, act->subject_id,
-                 act->details ? json_encode(scope, act->details).data : NULL));
+              IN(id_new(scope->now), scope->now, action_names[act->action], scope->key_id,
+                 command_user, scope->client_address, scope->request_id, act->project,
+                 act->subject_id, act->details ? json_encode(scope, act->details).data : NULL));
 }
 
 static const struct problem *check_action(const void *ctx, const char *action)

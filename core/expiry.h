@@ -3,7 +3,7 @@
 
 #include "sql/store.h"
 
-/* Does a few milliseconds' work in a write transaction. Returns false if it found none. */
+/* Does a few milliseconds' work in a write transaction. Returns false once there is no more. */
 typedef bool expiry_step(struct scope *scope, const void *argument);
 
 /* Repeats `step`, each time in a transaction of its own that is not synced. After a few seconds it

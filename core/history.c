@@ -2,8 +2,13 @@
 
 #include <inttypes.h>
 
+#include "core/base/clock.h"
 #include "core/base/memory.h"
-#include "sql/store.h"
+#include "core/expiry.h"
+
+enum {
+    SWEEP_STEP_MS = 10
+};
 
 struct old_version {
     int64_t id;
@@ -48,6 +53,23 @@ void history_erase_deleted(struct scope *scope, int64_t project_id)
 
     while (remove_next(scope, &deleted, Q_history_erase))
         continue;
+}
+
+static bool drop_some_expired(struct scope *scope, const void *cutoff)
+{
+    struct candidates expired = {.query = Q_history_expired, .in = IN(*(const int64_t *)cutoff)};
+    int64_t deadline = clock_steady() + SWEEP_STEP_MS;
+
+    while (remove_next(scope, &expired, Q_history_drop))
+        if (clock_steady() > deadline)
+            return true;
+    return false;
+}
+
+const struct problem *history_sweep(struct scope *scope)
+{
+    return expiry_repeat(scope, drop_some_expired,
+                         &(int64_t){scope->now - scope->config->version_retention});
 }
 
 static bool store_is_over(struct scope *scope)

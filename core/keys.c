@@ -176,6 +176,7 @@ const struct problem *key_prove(struct scope *scope, const char *secret, struct 
         return problem_new(scope, PROBLEM_UNAUTHENTICATED, "key_expired",
                            "The key expired at %s. Get a new one.",
                            clock_format(scope, key->expires_at));
+    scope->key_id = key->id;
     return NULL;
 }
 

@@ -54,6 +54,7 @@ static bool find_key(struct scope *scope, enum secret_kind kind, const char *sec
         !key_find(scope, key_id, key))
         return false;
     key->session_id = id;
+    scope->key_id = key_id;
     return true;
 }
 

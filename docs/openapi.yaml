@@ -31,6 +31,30 @@ paths:
           description: They do.
           content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /api/v1/status:
+    get:
+      operationId: getStatus
+      tags: [Health]
+      summary: How the programs, the worker and the disk are doing
+      description: >
+        For admin, operator and monitor keys.
+      responses:
+        "200":
+          description: The status.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [Health]
+      summary: Metrics for Prometheus
+      description: >
+        For admin, operator and monitor keys. monitoring.md lists them.
+      responses:
+        "200":
+          description: The Prometheus text format.
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
   /api/v1/keys:
     post:
       operationId: createKey
@@ -79,6 +103,38 @@ paths:
       responses:
         "204":
           description: Revoked.
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/signing-key/rotate:
+    post:
+      operationId: rotateSigningKey
+      tags: [Operating]
+      summary: Replace the key that signs links
+      description: >
+        For admin keys. It takes just over a second. Live links go on working, unless `leaked`.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                leaked: {type: boolean, description: End every link and forget the old keys.}
+      responses:
+        "200":
+          description: A new key signs links.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [leaked, links_ended, links_kept, old_keys_until]
+                properties:
+                  leaked: {type: boolean}
+                  links_ended: {type: integer}
+                  links_kept: {type: integer}
+                  old_keys_until:
+                    type: [string, "null"]
+                    format: date-time
+                    description: The latest that renewals can keep a link of an old key alive.
         default: {$ref: "#/components/responses/Problem"}
   /api/v1/audit:
     get:
@@ -1397,6 +1453,33 @@ components:
       description: An RFC 9457 problem document. A 429 or 503 comes with Retry-After.
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
   schemas:
+    Status:
+      type: object
+      properties:
+        version: {type: string}
+        time: {type: string, format: date-time}
+        app_origin: {type: string}
+        preview_origin: {type: string}
+        client_address: {type: string, description: "The caller's, allowing for trusted_proxies."}
+        web_server: {enum: [apache, lighttpd]}
+        api: {$ref: "#/components/schemas/ProgramStatus"}
+        preview: {$ref: "#/components/schemas/ProgramStatus"}
+        worker: {$ref: "#/components/schemas/ProgramStatus"}
+        model: {type: [string, "null"]}
+        browser: {type: object, properties: {enabled: {type: boolean}, ready: {type: boolean}}}
+        limits: {type: object, properties: {file_size: {type: integer}}}
+        disk_free: {type: integer}
+        store_size: {type: integer}
+    ProgramStatus:
+      type: object
+      description: A program with no processes has only `processes`.
+      required: [processes]
+      properties:
+        processes: {type: integer}
+        uid: {type: integer}
+        landlock: {description: Not for the worker.}
+        reads_model_key: {type: boolean, description: Not for the worker.}
+        swept_at: {type: [string, "null"], format: date-time, description: For the worker.}
     AuditEntry:
       type: object
       required: [id, at, action, actor, client_address, request_id, project, subject_id, details]

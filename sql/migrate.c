@@ -1,6 +1,11 @@
 /* Runs the built-in sql/migrations in order. The store's user_version counts those it has had. */
+#include "sql/migrate.h"
+
 #include "core/base/assets.h"
-#include "sql/connection.h"
+
+enum {
+    APPLICATION_ID = 0x5366526D /* "SfRm" */
+};
 
 /* The migration that takes a store from `version` to the next, or NULL. */
 static const char *migration_from(int version)
@@ -18,53 +23,78 @@ static const struct problem *execute(const void *ctx, struct store *store, const
     return NULL;
 }
 
-static const struct problem *mismatch(const void *ctx, const struct store *store, const char *cause)
+/* Closing the connection would otherwise move the log's writes into the file. */
+static const struct problem *refuse(const void *ctx, const struct store *store, const char *code,
+                                    const char *cause)
 {
-    struct problem *problem =
-        problem_new(ctx, PROBLEM_UNAVAILABLE, "unavailable",
-                    "The store and the programs are of different releases. The server's log says "
-                    "what to do.");
+    struct problem *problem = problem_new(
+        ctx, PROBLEM_UNAVAILABLE, code,
+        "The store is not of this release of Saferoom. The server's log says what to do.");
 
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     problem->cause = CONCAT(problem, store->path, cause);
     return problem;
 }
 
-static const struct problem *read_version(const void *ctx, struct store *store, int *version)
+static const struct problem *check_not_newer(const void *ctx, const struct store *store,
+                                             int version)
 {
-    sqlite3_stmt *statement = NULL;
+    if (version == 0 || migration_from(version - 1))
+        return NULL;
+    return refuse(ctx, store, "store_too_new",
+                  " is from a newer release, and was left as it is. Upgrade Saferoom.");
+}
+
+const struct problem *migrate_read_version(const void *ctx, struct store *store, int *version)
+{
+    sqlite3_stmt *row = NULL;
     const struct problem *problem = NULL;
 
-    if (sqlite3_prepare_v2(store->db, "PRAGMA user_version", -1, &statement, NULL) == SQLITE_OK &&
-        sqlite3_step(statement) == SQLITE_ROW)
-        *version = sqlite3_column_int(statement, 0);
-    else
+    if (sqlite3_prepare_v2(store->db, query_texts[Q_store_identity], -1, &row, NULL) != SQLITE_OK ||
+        sqlite3_step(row) != SQLITE_ROW)
         problem = connection_problem(ctx, store);
-    sqlite3_finalize(statement);
-    if (!problem && *version != 0 && !migration_from(*version - 1))
-        return mismatch(ctx, store, " is from a newer release. Upgrade Saferoom.");
-    return problem;
+    else if (sqlite3_column_int(row, 1) != APPLICATION_ID && !sqlite3_column_int(row, 2))
+        problem = refuse(ctx, store, "unavailable", " is not a Saferoom store.");
+    else
+        *version = sqlite3_column_int(row, 0);
+    sqlite3_finalize(row);
+    return problem ? problem : check_not_newer(ctx, store, *version);
+}
+
+void migrate_check_unchanged(struct scope *scope)
+{
+    int64_t version;
+
+    if (store_get(scope, Q_store_version, NULL, OUT(&version)))
+        scope->store_failure = check_not_newer(scope, scope->store, (int)version);
 }
 
 static const struct problem *migrate_locked(const void *ctx, struct store *store)
 {
     int version = 0;
 
-    TRY(read_version(ctx, store, &version));
+    TRY(migrate_read_version(ctx, store, &version));
+    /* Only a file with no tables yet can take this. */
+    if (!version)
+        TRY(execute(ctx, store, "PRAGMA auto_vacuum = INCREMENTAL"));
     TRY(execute(ctx, store, "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE"));
     for (; migration_from(version); version++)
         TRY(execute(ctx, store, migration_from(version)));
-    return execute(ctx, store, text_format(ctx, "PRAGMA user_version = %d; COMMIT", version));
+    return execute(ctx, store,
+                   text_format(ctx, "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
+                               APPLICATION_ID, version));
 }
 
 const struct problem *connection_migrate(const void *ctx, struct store *store, bool may_write)
 {
     int version = 0;
 
-    TRY(read_version(ctx, store, &version));
+    TRY(migrate_read_version(ctx, store, &version));
+    /* A copy, such as a backup, has no log yet. */
     if (!migration_from(version))
-        return NULL;
+        return may_write ? execute(ctx, store, "PRAGMA journal_mode = WAL") : NULL;
     if (!may_write)
-        return mismatch(ctx, store, " is from an older release. Run `saferoom init`.");
+        return refuse(ctx, store, "unavailable", " is from an older release. Run `saferoom init`.");
     connection_lock(store);
 
     const struct problem *problem = migrate_locked(ctx, store);

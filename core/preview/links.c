@@ -180,9 +180,8 @@ static const struct problem *take_over(struct scope *scope, const struct renewal
         return NULL;
     if (!key_find(scope, link->creator_id, &holder) || holder.role != viewer->role ||
         holder.parent_id != viewer->parent_id ||
-        (renewal->handover &&
-         !store_get(scope, Q_link_may_hand_over,
-                    IN(link->claims.link_id, hash_or_null(scope, renewal->handover)), NULL)))
+        !store_get(scope, Q_link_may_hand_over,
+                   IN(link->claims.link_id, hash_or_null(scope, renewal->handover)), NULL))
         return not_found(scope);
     link->creator_id = viewer->id;
     return NULL;

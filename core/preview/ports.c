@@ -4,10 +4,10 @@
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
+#include "core/expiry.h"
 #include "core/preview/events.h"
 #include "core/preview/hosts.h"
 #include "core/preview/unattended.h"
-#include "sql/store.h"
 
 #define PORT_COLUMNS(p)                                                                            \
     OUT(&(p)->project_id, &(p)->number, &(p)->serving, &(p)->rev, &(p)->last_rev, &(p)->error,     \
@@ -69,7 +69,7 @@ static const struct problem *stop(struct scope *scope, const char *name, int64_t
     TRY(port_get(scope, project.id, number, &port));
     if (!port.serving)
         return NULL;
-    store_run(scope, Q_port_stop, IN(project.id, number));
+    store_run(scope, Q_port_stop, IN(project.id, number, scope->now));
     store_run(scope, Q_port_drop_pending, IN(project.id, number));
     store_run(scope, Q_link_delete_of_port, IN(project.id, number, 0));
     rev_forget_spare(scope, project.id);
@@ -126,6 +126,21 @@ struct json *ports_to_json(struct scope *scope, int64_t project_id)
     return items;
 }
 
+/* A stopped port's console stays for a day, for whoever asks what went wrong. */
+static bool clear_stopped(struct scope *scope, const void *unused)
+{
+    int64_t project_id;
+    int64_t port;
+
+    (void)unused;
+    if (!store_get(scope, Q_port_clear_next_stopped, IN(scope->now - DAY_MS),
+                   OUT(&project_id, &port)))
+        return false;
+    store_run(scope, Q_port_clear_console, IN(project_id, port));
+    store_run(scope, Q_port_clear_browser_page, IN(project_id, port));
+    return true;
+}
+
 const struct problem *port_sweep(struct scope *scope)
 {
     int64_t project_id;
@@ -142,5 +157,5 @@ const struct problem *port_sweep(struct scope *scope)
         rev_forget_spare(scope, project_id);
         TRY(store_end(scope, NULL));
     }
-    return store_outcome(scope, NULL);
+    return expiry_repeat(scope, clear_stopped, NULL);
 }

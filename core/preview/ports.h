@@ -43,5 +43,5 @@ const char *port_state(struct scope *scope, const struct port *port, const struc
 struct json *port_to_json(struct scope *scope, const struct port *port);
 struct json *ports_to_json(struct scope *scope, int64_t project_id);
 
-/* Removes the revs, hosts and run_js calls that are over. */
+/* Removes the revs, hosts, run_js calls and consoles that are over. */
 MUST_USE const struct problem *port_sweep(struct scope *scope);

@@ -12,7 +12,6 @@
 enum {
     CLAIMS_BYTES = 32,
     TOKEN_BYTES = CLAIMS_BYTES + crypto_auth_hmacsha256_BYTES,
-    MAX_LINK_KEYS = 8,
 };
 
 static const struct {
@@ -37,6 +36,8 @@ static _Thread_local struct {
 
 static void load_keyring(struct scope *scope)
 {
+    keyring.loaded_at = clock_steady();
+
     struct rows *rows = store_rows(scope, Q_link_key_list, IN(MAX_LINK_KEYS));
     struct bytes secret;
     int64_t id;
@@ -46,7 +47,8 @@ static void load_keyring(struct scope *scope)
         crypto_auth_hmacsha256_init(&keyring.keys[keyring.count].keyed,
                                     (const unsigned char *)secret.data, secret.length);
     }
-    keyring.loaded_at = clock_steady();
+    if (scope->store_failure)
+        keyring.count = 0;
 }
 
 static const struct link_key *loaded_key(int64_t id)
@@ -61,7 +63,7 @@ static const struct link_key *loaded_key(int64_t id)
 static bool authenticate(struct scope *scope, int64_t key_id, const unsigned char *token,
                          unsigned char *mac)
 {
-    if (!loaded_key(key_id) && (!keyring.count || clock_steady() - keyring.loaded_at > SECOND_MS))
+    if (!keyring.count || clock_steady() - keyring.loaded_at >= KEYRING_LIFE_MS)
         load_keyring(scope);
 
     const struct link_key *key = loaded_key(key_id);
@@ -78,9 +80,9 @@ static bool authenticate(struct scope *scope, int64_t key_id, const unsigned cha
 
 const struct problem *token_ensure_key(struct scope *scope)
 {
+    keyring.count = 0;
     TRY(store_begin(scope));
-    store_run(scope, Q_link_key_insert_first,
-              IN(random_bytes(scope, crypto_auth_hmacsha256_KEYBYTES), scope->now));
+    store_run(scope, Q_link_key_insert_first, IN(random_bytes(scope, LINK_KEY_BYTES), scope->now));
     return store_end(scope, NULL);
 }
 
@@ -111,7 +113,10 @@ bool token_verify(struct scope *scope, const char *token, struct claims *claims)
     const unsigned char *at = bytes;
     size_t length;
 
-    if (sodium_base642bin(bytes, sizeof(bytes), token, strlen(token), NULL, &length, NULL,
+    /* libsodium 1.0.18 reads every byte past ASCII as "_", which would give a token other
+     * spellings. */
+    if (token[strspn(token, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_")] ||
+        sodium_base642bin(bytes, sizeof(bytes), token, strlen(token), NULL, &length, NULL,
                           sodium_base64_VARIANT_URLSAFE_NO_PADDING) != 0 ||
         length != sizeof(bytes))
         return false;

@@ -6,6 +6,13 @@
 
 #include "core/base/scope.h"
 
+enum {
+    LINK_KEY_BYTES = 32,
+    MAX_LINK_KEYS = 32,
+    /* Each thread reads the link keys again when its copy is this old, and no sooner. */
+    KEYRING_LIFE_MS = 1000,
+};
+
 struct claims {
     int64_t key_id;
     int64_t project_id;
@@ -21,7 +28,6 @@ MUST_USE const struct problem *token_ensure_key(struct scope *scope);
 MUST_USE const struct problem *token_sign(struct scope *scope, const struct claims *claims,
                                           const char **token);
 
-/* Whether we signed `token` and its deadline is ahead. Compares in constant time. Each thread reads
- * the link keys once, and again at most once a second if a token names an unknown one, so forgeries
- * do not reach the store. */
+/* Whether we signed `token` and its deadline is ahead. Compares in constant time. Forgeries
+ * cost the store nothing, since the keys are in memory. */
 bool token_verify(struct scope *scope, const char *token, struct claims *claims);

@@ -2,10 +2,15 @@
 #include "core/audit.h"
 #include "core/base/clock.h"
 #include "core/base/memory.h"
+#include "core/base/vitals.h"
+#include "core/diagnosis/runs.h"
 #include "core/errors/retention.h"
+#include "core/history.h"
 #include "core/preview/links.h"
 #include "core/preview/ports.h"
+#include "core/preview/rotation.h"
 #include "core/sessions.h"
+#include "core/shrink.h"
 #include "core/spool.h"
 #include "core/worker/worker.h"
 #include "sql/store.h"
@@ -14,8 +19,8 @@
 
 /* What holds on to something comes before it: a link keeps a rev, and a rev keeps versions. */
 static const struct problem *(*const sweeps[])(struct scope *) = {
-    session_sweep, key_sweep,     link_sweep,  port_sweep,
-    content_sweep, project_sweep, audit_sweep, spool_sweep,
+    session_sweep, key_sweep,     link_sweep, rotation_sweep, port_sweep,   history_sweep,
+    content_sweep, project_sweep, run_sweep,  audit_sweep,    shrink_sweep, spool_sweep,
 };
 
 /* Goes on until the errors are within their limits, or the other sweeps are due. Returns false if
@@ -59,6 +64,8 @@ static int64_t sweep_all(struct worker *worker)
 
     bool finished = !store || sweep_errors(worker, store);
 
+    if (store)
+        vitals->swept_at = clock_now();
     talloc_free(ctx);
     return finished ? SWEEP_EVERY : 0;
 }

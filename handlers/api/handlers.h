@@ -3,8 +3,8 @@
 
 #include "fcgi/router.h"
 
-handler health_get;
-handler keys_create, keys_list, keys_revoke;
+handler health_get, health_get_status, health_get_metrics;
+handler keys_create, keys_list, keys_revoke, keys_rotate_signing_key;
 handler audit_get;
 handler projects_list, projects_get, projects_delete;
 handler files_put, files_get, files_delete, files_list, files_list_versions;

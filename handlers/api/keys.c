@@ -1,6 +1,7 @@
 #include "handlers/api/handlers.h"
 
 #include "core/base/fields.h"
+#include "core/preview/rotation.h"
 
 const struct problem *keys_create(struct request *req, struct response *res)
 {
@@ -28,4 +29,13 @@ const struct problem *keys_revoke(struct request *req, struct response *res)
 {
     TRY(key_revoke(req->scope, request_param(req, "id")));
     return respond_empty(res, 204);
+}
+
+const struct problem *keys_rotate_signing_key(struct request *req, struct response *res)
+{
+    struct rotation rotation = {0};
+
+    TRY(fields_read(req->scope, req->json, FIELDS(OPTIONAL("leaked", &rotation.leaked))));
+    TRY(rotation_run(req->scope, &rotation));
+    return respond_json(res, 200, rotation_to_json(req->scope, &rotation));
 }

@@ -10,11 +10,14 @@
 const struct route api_routes[] = {
     {"GET",    "/healthz",                   NO_KEY,            BODY_NONE,  health_get},
     {"GET",    V1 "/healthz",                NO_KEY,            BODY_NONE,  health_get},
+    {"GET",    V1 "/status",                 MAY_MONITOR,       BODY_NONE,  health_get_status},
+    {"GET",    "/metrics",                   MAY_MONITOR,       BODY_NONE,  health_get_metrics},
     {"GET",    POOL_WARM_PATH,               NO_KEY,            BODY_NONE,  program_warm},
 
     {"POST",   V1 "/keys",                   MAY_ADMINISTER,    BODY_JSON,  keys_create},
     {"GET",    V1 "/keys",                   MAY_ADMINISTER,    BODY_NONE,  keys_list},
     {"DELETE", V1 "/keys/{id}",              MAY_ADMINISTER,    BODY_NONE,  keys_revoke},
+    {"POST",   V1 "/signing-key/rotate",     MAY_ADMINISTER,    BODY_JSON,  keys_rotate_signing_key},
     {"GET",    V1 "/audit",                  MAY_ADMINISTER,    BODY_NONE,  audit_get},
 
     {"GET",    V1 "/projects",               MAY_WRITE,         BODY_NONE,  projects_list},

@@ -90,11 +90,15 @@ CREATE TRIGGER version_removed AFTER DELETE ON versions WHEN old.until_change IS
     UPDATE projects SET old_versions = old_versions - 1 WHERE id = old.project_id;
 END;
 
+-- The keys that sign links. One is 'signing'. It was 'new' until every thread knew it, and is then
+-- 'retired' until no link bears it.
 CREATE TABLE link_keys (
     id         INTEGER PRIMARY KEY,
     secret     BLOB NOT NULL,
+    state      TEXT NOT NULL,
     created_at INTEGER NOT NULL
 ) STRICT;
+CREATE UNIQUE INDEX link_keys_signing ON link_keys (state) WHERE state = 'signing';
 
 -- Goes into the names in the spool, so that other users of the machine cannot guess them.
 CREATE TABLE spool_secret (secret BLOB NOT NULL) STRICT;

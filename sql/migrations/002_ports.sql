@@ -8,8 +8,10 @@ CREATE TABLE ports (
     error        TEXT,                       -- why the folder as it is now cannot be served
     last_line    INTEGER NOT NULL DEFAULT 0, -- the console's counter
     dropped_line INTEGER NOT NULL DEFAULT 0, -- the latest line that the console has let go
+    stopped_at   INTEGER,                    -- until what the stop left behind has been swept
     PRIMARY KEY (project_id, port)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX ports_stopped ON ports (stopped_at) WHERE stopped_at IS NOT NULL;
 
 -- A rev is a folder as of one change of its project. Only a pending rev is ever altered.
 CREATE TABLE revs (

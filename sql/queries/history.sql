@@ -8,6 +8,10 @@ SELECT id, content_id FROM spare_versions WHERE project_id = ?1 ORDER BY until_c
 SELECT id, content_id FROM spare_versions
 WHERE replaced_at IS NOT NULL AND content_id IS NOT NULL ORDER BY replaced_at LIMIT 64;
 
+-- name: history_expired
+SELECT id, content_id FROM spare_versions
+WHERE replaced_at < ?1 AND content_id IS NOT NULL AND deleted = 0 ORDER BY replaced_at LIMIT 64;
+
 -- name: history_to_erase
 SELECT id, content_id FROM spare_versions
 WHERE project_id = ?1 AND deleted = 1 AND content_id IS NOT NULL LIMIT 64;

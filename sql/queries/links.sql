@@ -1,15 +1,9 @@
--- name: link_key_insert_first
-INSERT INTO link_keys (id, secret, created_at)
-SELECT 1, ?1, ?2 WHERE NOT EXISTS (SELECT 1 FROM link_keys);
-
--- name: link_key_list
-SELECT id, secret FROM link_keys ORDER BY id DESC LIMIT ?1;
-
 -- name: link_insert
 INSERT INTO links (id, project_id, version_id, port, rev, creator_id, link_key_id, created_at, ttl,
                    expires_at, deadline, origin, handover)
 VALUES (max(?1, (SELECT coalesce(max(id), 0) + 1 FROM links)), ?2, nullif(?3, 0), nullif(?4, 0),
-        nullif(?5, 0), ?6, (SELECT max(id) FROM link_keys), ?7, ?8, ?9, ?10, ?11, ?12)
+        nullif(?5, 0), ?6, (SELECT id FROM link_keys WHERE state = 'signing'),
+        ?7, ?8, ?9, ?10, ?11, ?12)
 RETURNING id;
 
 -- name: link_list

@@ -7,13 +7,24 @@ SELECT project_id, port, serving, rev, last_rev, error, last_line, dropped_line 
 WHERE project_id = ?1 AND serving = 1 ORDER BY port;
 
 -- name: port_show
-UPDATE ports SET rev = ?3, serving = 1 WHERE project_id = ?1 AND port = ?2;
+UPDATE ports SET rev = ?3, serving = 1, stopped_at = NULL WHERE project_id = ?1 AND port = ?2;
 
 -- name: port_set_error
 UPDATE ports SET error = ?3 WHERE project_id = ?1 AND port = ?2 AND error IS DISTINCT FROM ?3;
 
 -- name: port_stop
-UPDATE ports SET serving = 0, error = NULL WHERE project_id = ?1 AND port = ?2;
+UPDATE ports SET serving = 0, error = NULL, stopped_at = ?3 WHERE project_id = ?1 AND port = ?2;
+
+-- name: port_clear_next_stopped
+UPDATE ports SET stopped_at = NULL, dropped_line = last_line
+WHERE (project_id, port) = (SELECT project_id, port FROM ports WHERE stopped_at < ?1 LIMIT 1)
+RETURNING project_id, port;
+
+-- name: port_clear_console
+DELETE FROM console WHERE project_id = ?1 AND port = ?2;
+
+-- name: port_clear_browser_page
+DELETE FROM browser_pages WHERE project_id = ?1 AND port = ?2 AND failure IS NOT NULL;
 
 -- name: port_drop_pending
 DELETE FROM revs WHERE project_id = ?1 AND port = ?2 AND pending = 1;

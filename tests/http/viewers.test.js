@@ -155,17 +155,24 @@ for (const server of servers) {
       }
     });
 
-    test("a new token takes over a link by renewing it", async () => {
+    test("a new token takes over a link by renewing it with its handover", async () => {
       const project = await served();
       const [old, fresh] = [await project.viewer("host", 60), await project.viewer("host")];
       const link = await old.link();
       const order = { role: "agent", projects: [project.name] };
       const { key } = await saferoom.api.ok("POST", "/keys", order);
       const stranger = await project.via(saferoom.api.as(key)).viewer("host");
+      const renew = (viewer, handover) =>
+        viewer.call("POST", `/links/${link.id}/renew`, { handover });
       for (const other of [await project.viewer("guest"), stranger]) {
-        assert.equal((await other.call("POST", `/links/${link.id}/renew`)).status, 404);
+        assert.equal((await renew(other, link.handover)).status, 404);
       }
-      const renewed = await fresh.ok("POST", `/links/${link.id}/renew`);
+      for (const guess of [undefined, "", (await fresh.link()).handover]) {
+        assert.equal((await renew(fresh, guess)).status, 404);
+      }
+      const seen = [await project.ok("GET", "/links"), (await renew(old)).json, link.url];
+      assert.ok(!JSON.stringify(seen).includes(link.handover));
+      const renewed = (await renew(fresh, link.handover)).json;
       assert.equal(renewed.url, link.url);
       assert.ok(renewed.expires_at > link.expires_at);
       await project.ok("DELETE", `/viewer-tokens/${old.token.id}`);
