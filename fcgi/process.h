@@ -19,6 +19,9 @@ struct process {
 struct responder {
     struct process *process;
     struct store *store;
+    /* The parking thread's alone: the last answer that it shared, until its round ends. */
+    bool shares;
+    struct shared_answer *shared;
 };
 
 /* A request, from when it is accepted until it is answered. It can pass between threads. */

@@ -110,6 +110,36 @@ const struct problem *respond_later(const struct request *req, struct response *
     return NULL;
 }
 
+struct shared_answer {
+    const char *question;
+    struct bytes body;
+};
+
+void waiting_share(const struct request *req, const char *question, const struct response *res)
+{
+    struct responder *responder = req->responder;
+    struct bytes body = res->body.bytes;
+
+    if (!responder->shares)
+        return;
+    talloc_free(responder->shared);
+
+    struct shared_answer *shared = responder->shared = NEW(responder, struct shared_answer);
+
+    shared->question = CONCAT(shared, question);
+    shared->body = (struct bytes){text_copy(shared, body.data, body.length), body.length};
+}
+
+bool waiting_recall(const struct request *req, const char *question, struct response *res)
+{
+    const struct shared_answer *shared = req->responder->shared;
+
+    if (!shared || !text_equal(shared->question, question))
+        return false;
+    respond_bytes(res, 200, "application/json", shared->body);
+    return true;
+}
+
 static bool is_over(const struct process *process, const struct watch *watch, int64_t now)
 {
     return process->stopping || now >= watch->until ||
@@ -134,6 +164,7 @@ static int64_t attend(struct responder *responder, struct exchange **parked)
             link = &exchange->next;
         }
     }
+    TALLOC_FREE(responder->shared);
     return due;
 }
 
@@ -144,6 +175,7 @@ static void *run_parking(void *process)
     struct exchange *parked = NULL;
 
     responder->process = process;
+    responder->shares = true;
     for (;;) {
         uint32_t seen = signal_read(config, SIGNAL_ANY);
         int64_t due = attend(responder, &parked);

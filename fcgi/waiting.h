@@ -30,3 +30,10 @@ bool waiting_allowed(struct request *req, enum waiter waiter);
 /* Waits until the watch ends, or the request's deadline does. */
 const struct problem *respond_later(const struct request *req, struct response *res,
                                     struct watch watch);
+
+/* A crowd that is woken together mostly asks the same thing, so one answer can serve it. That is as
+ * if it had been sent to all at once, since all were already waiting when it was made. `question`
+ * must tell everything that the answer depends on, once the caller's key has been checked. */
+void waiting_share(const struct request *req, const char *question, const struct response *res);
+/* Replies with the JSON that was shared for `question`, or returns false. */
+bool waiting_recall(const struct request *req, const char *question, struct response *res);

@@ -41,7 +41,9 @@ static const struct problem *check_origin(struct request *req, struct response *
 static const struct problem *allow_preflight(struct response *res)
 {
     response_header(res, "Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, DELETE");
-    response_header(res, "Access-Control-Allow-Headers", "Authorization, *");
+    /* Firefox reuses a preflight only for the headers that it names. */
+    response_header(res, "Access-Control-Allow-Headers",
+                    "Authorization, Content-Type, Last-Event-ID, *");
     response_header(res, "Access-Control-Max-Age", "7200");
     return respond_empty(res, 204);
 }
