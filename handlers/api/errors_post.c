@@ -70,7 +70,7 @@ const struct problem *errors_post(struct request *req, struct response *res)
 
     /* A request that was already stored costs nothing, and only the store can tell that it was. */
     if (!order.idempotency_key)
-        TRY(allowance_check(req->scope, &req->key, 1));
+        TRY(allowance_check(req->scope, &req->key));
     TRY(read_body(req));
     TRY(error_batch_read(req->scope, req->body, &batch));
     order.body = req->body;
@@ -103,7 +103,7 @@ static const struct problem *admit_sender(struct request *req, const char *secre
         return problem_new(req->scope, PROBLEM_FORBIDDEN, "role_not_allowed",
                            "A DSN takes only an ingest key. Make one with `saferoom key create "
                            "--role ingest`.");
-    return allowance_check(req->scope, &req->key, 1);
+    return allowance_check(req->scope, &req->key);
 }
 
 typedef const struct problem *opener(const void *ctx, struct bytes body, struct envelope *envelope);

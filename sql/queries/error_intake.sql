@@ -39,11 +39,3 @@ SELECT body_sha256, ids FROM error_receipts WHERE key_id = ?1 AND name = ?2 AND 
 
 -- name: error_receipt_insert
 INSERT INTO error_receipts VALUES (?1, ?2, ?3, ?4, ?5, ?6);
-
--- name: error_allowance
-SELECT paid_at FROM error_allowances WHERE key_id = ?1;
-
--- The key may have been revoked since the request began.
--- name: error_allowance_set
-INSERT INTO error_allowances SELECT id, ?2 FROM keys WHERE id = ?1
-ON CONFLICT DO UPDATE SET paid_at = excluded.paid_at;
