@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "core/base/clock.h"
 #include "core/base/escape.h"
 #include "core/base/memory.h"
 #include "core/media.h"
@@ -17,6 +18,7 @@ enum {
     MOST_IMAGE_BYTES = 4 << 20,
     MOST_MEMORY = 64 << 20,
     MOST_CPU_MS = 1000,
+    PATIENCE_MS = 250,
     ALLOCATIONS_A_CHECK = 64,
     BYTES_A_CHECK = 64,
 };
@@ -26,6 +28,7 @@ enum {
  * library itself keeps between calls. */
 static struct {
     pthread_mutex_t lock;
+    _Atomic int64_t locked_at; /* 0 while it is free */
     void *ctx;
     size_t bytes;
     size_t allocations;
@@ -206,6 +209,19 @@ static bool render_within_allowance(struct sheet *sheet, const char *text)
     return true;
 }
 
+/* Nobody waits for a rendering that has proved slow, so such files cannot tie up every thread. */
+static bool take_turn(void)
+{
+    int64_t since = allowance.locked_at;
+    int64_t until = (since ? since : clock_steady()) + PATIENCE_MS;
+
+    if (pthread_mutex_clocklock(&allowance.lock, CLOCK_MONOTONIC,
+                                &(struct timespec){until / SECOND_MS, until % SECOND_MS * 1000000}))
+        return false;
+    allowance.locked_at = clock_steady();
+    return true;
+}
+
 const struct problem *form_markdown(struct sheet *sheet, const char *text)
 {
     struct scope *scope = sheet->scope;
@@ -213,13 +229,15 @@ const struct problem *form_markdown(struct sheet *sheet, const char *text)
     if (strlen(text) > LARGEST_MARKDOWN)
         return CANNOT_SHOW(scope, "Markdown is rendered up to %s.",
                            text_of_size(scope, LARGEST_MARKDOWN));
-    pthread_mutex_lock(&allowance.lock);
+    if (!take_turn())
+        return CANNOT_SHOW(scope, "The server is busy with other Markdown. Reload in a moment.");
     cmark_gfm_core_extensions_ensure_registered();
     allowance.ctx = must(talloc_new(scope));
 
     bool rendered = render_within_allowance(sheet, text);
 
     TALLOC_FREE(allowance.ctx);
+    allowance.locked_at = 0;
     pthread_mutex_unlock(&allowance.lock);
     return rendered ? NULL : CANNOT_SHOW(scope, "This Markdown takes too much work to render.");
 }
