@@ -61,23 +61,36 @@ static bool is_named_as_secret(const struct json *container, size_t index)
 
 static const struct json *clean_json(const struct redaction *how, const struct json *value);
 
+/* Two names may have become the same, so each that changed gets its place put before it (after
+ * it, that could read as a secret's value). So does any other that might seem to have one. */
+static void number_changed_names(struct json *copy, const struct json *object)
+{
+    for (size_t i = 0; i < copy->count; i++) {
+        const char **name = &copy->members[i].name;
+
+        if (*name != object->members[i].name || **name == '#')
+            *name = text_format(copy, "#%zu: %s", i + 1, *name);
+    }
+}
+
 static const struct json *clean_container(const struct redaction *how, const struct json *container)
 {
     struct json *copy =
         container->type == JSON_OBJECT ? json_object(how->ctx) : json_array(how->ctx);
+    bool renamed = false;
 
     for (size_t i = 0; i < container->count; i++) {
         const struct json_member *member = &container->members[i];
         const char *name = clean_text(how, member->name);
 
-        /* Two names may have become the same. */
-        if (name != member->name)
-            name = text_format(copy, "%s #%zu", name, i + 1);
+        renamed |= name != member->name;
         json_add(copy, name,
                  could_be_secret(member->value) && is_named_as_secret(container, i)
                      ? json_of_text(copy, REDACTED)
                      : clean_json(how, member->value));
     }
+    if (renamed)
+        number_changed_names(copy, container);
     return copy;
 }
 

@@ -307,13 +307,20 @@ static bool cross_gap(struct walk *walk)
     return false;
 }
 
+/* More wildcards can stand in a row than a gap holds. */
+static bool start_with_wildcards(const char *ours, const char *theirs)
+{
+    return is_wildcard(next_token(&ours)) && is_wildcard(next_token(&theirs));
+}
+
 static int walk_along(const char *template, const char *shape, struct buffer *wider)
 {
     struct token none = {bytes_of(""), bytes_of("")};
     struct walk walk = {template, shape, none, none, 0, 0, wider};
 
     while (*walk.ours || *walk.theirs) {
-        if (!start_alike(walk.ours, walk.theirs, false) && !cross_gap(&walk))
+        if (!start_alike(walk.ours, walk.theirs, false) && !cross_gap(&walk) &&
+            !start_with_wildcards(walk.ours, walk.theirs))
             return TEMPLATE_UNLIKE;
         if (walk.support < -COST_NEVER / 2)
             return TEMPLATE_UNLIKE;

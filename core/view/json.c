@@ -3,7 +3,7 @@
 
 #include "core/view/forms.h"
 
-#define SPACE " \t\r\n"
+#define SPACE " \t\r\n\f\v"
 
 enum {
     LARGEST_JSON = 4 << 20,
@@ -16,9 +16,9 @@ static size_t token_length(const char *text)
 
     if (*text != '"')
         return strchr("{}[],:", *text) ? 1 : strcspn(text, "}]," SPACE);
-    while (text[length] != '"')
-        length += text[length] == '\\' ? 2 : 1;
-    return length + 1;
+    while (text[length] && text[length] != '"')
+        length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+    return length + (text[length] != 0);
 }
 
 /* `text` is valid JSON. Stops early once the result is too large. */

@@ -128,8 +128,8 @@ static void members_are_redacted_by_name_at_any_depth(void **state)
                         "\",\"max_tokens\":9}],\"secret\":null,"
                         "\"headers\":[[\"Cookie\",\"" R
                         "\"],[\"Host\",\"b\"]],\"nul\":\"\uFFFD pwd=" R "\","
-                        "\"env\":{\"name\":\"DB_PASS\",\"value\":\"" R "\"},\"pwd=" R
-                        " #6\":1,\"pwd=" R " #7\":2}");
+                        "\"env\":{\"name\":\"DB_PASS\",\"value\":\"" R "\"},\"#6: pwd=" R
+                        "\":1,\"#7: pwd=" R "\":2}");
 }
 
 static void one_address_has_one_stand_in_however_it_is_written(void **state)
