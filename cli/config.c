@@ -25,8 +25,11 @@ static const struct problem *run(const void *ctx, const struct options *options)
         TRY(sample(ctx, &text));
     } else if (text_equal(what, "apache") || text_equal(what, "lighttpd")) {
         TRY(command_load_config(ctx, options, &config));
-        TRY(vhosts_render(ctx, config, what,
-                          &(struct vhost_places){programs_folder(ctx), config->data_dir}, &text));
+        TRY(vhosts_render(ctx, config,
+                          &(struct vhost_order){.server = what,
+                                                .programs = programs_folder(ctx),
+                                                .sockets = config->data_dir},
+                          &text));
     } else {
         return USAGE(ctx, "Say `saferoom config apache`, `lighttpd` or `sample`.");
     }
@@ -40,6 +43,7 @@ const struct command command_config = {
     "Usage: saferoom config apache|lighttpd [--config FILE]\n"
     "       saferoom config sample\n\n"
     "Checks the settings, and prints the two virtual hosts for that web server.\n"
+    "`saferoom enable` puts them in place.\n"
     "`sample` prints a config file with every setting, its meaning and its default.\n\n"
     "  --config FILE  by default $SAFEROOM_CONFIG, or " DEFAULT_CONFIG_PATH "\n",
     "config",

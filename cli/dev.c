@@ -77,9 +77,10 @@ static const struct problem *write_config(const void *ctx, const struct options 
     const char *folder = disk_absolute(ctx, NULL, options->data ? options->data : ".saferoom");
     const char *path = CONCAT(ctx, folder, "/saferoom-dev.conf");
     const char *port = text_format(ctx, ":%d ", (int)dev->server.port);
-    const char *usual = CONCAT(
-        ctx, "app_origin=http://localhost", port, "preview_origin=http://127.0.0.1", port,
-        "preview_aliases=http://preview.localhost", port, "data_dir=store server.user=nobody");
+    const char *usual =
+        CONCAT(ctx, "app_origin=http://localhost", port, "preview_origin=http://127.0.0.1", port,
+               "preview_aliases=http://preview.localhost", port,
+               "data_dir=store server.user=nobody browser.user=nobody");
     struct texts settings = text_split(ctx, usual, " ");
     struct bytes text;
 

@@ -88,14 +88,15 @@ static const struct problem *write_server_config(const void *ctx, const struct c
 {
     /* A link, because the servers cannot run a program from a path with a space in it. */
     const char *programs = CONCAT(ctx, server->run, "/programs");
+    struct vhost_order order = {
+        .server = server->kind, .programs = programs, .sockets = server->run, .no_logs = true};
     struct json *values = json_object(ctx);
     struct bytes hosts;
 
     if (symlink(programs_folder(ctx), programs) != 0)
         return problem_from_errno(ctx, "make", programs);
     TRY(disk_make_folder(ctx, CONCAT(ctx, server->run, "/empty"), 0700));
-    TRY(vhosts_render(ctx, config, server->kind, &(struct vhost_places){programs, server->run},
-                      &hosts));
+    TRY(vhosts_render(ctx, config, &order, &hosts));
     JSON_SET(values, "virtual_hosts", hosts);
     JSON_SET(values, "run", server->run);
     JSON_SET(values, "port", server->port);

@@ -5,6 +5,7 @@
 #include "cli/user.h"
 #include "core/base/disk.h"
 #include "core/base/memory.h"
+#include "core/install.h"
 
 static struct texts assignments_of(const void *ctx, const struct options *options)
 {
@@ -53,9 +54,12 @@ static const struct problem *run(const void *ctx, const struct options *options)
     TRY(user_protect_config(ctx, config));
     TRY(command_install(ctx, config, &scope));
     printf("Settings: %s\nStore:    %s\n\n"
-           "Next, give the web server the output of `saferoom config apache` (or lighttpd),\n"
-           "start `saferoom worker`, and run `saferoom key create --role admin`.\n",
-           text_printable(ctx, config->path), text_printable(ctx, config->data_dir));
+           "Next, %s.\n",
+           text_printable(ctx, config->path), text_printable(ctx, config->data_dir),
+           install_has_own_users(config)
+               ? "run `saferoom enable apache` (or lighttpd)"
+               : "give the web server the output of `saferoom config apache` (or lighttpd),\n"
+                 "and start `saferoom worker`");
     return NULL;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/memory.h"
+#include "core/vhosts.h"
 
 enum {
     ASK_TIMEOUT_MS = 3000
@@ -14,11 +15,15 @@ CURL *local_request_new(const void *ctx, const struct config *config, const stru
     const char *address = config->server_address;
     bool bare_ipv6 = strchr(address, ':') && *address != '[';
     struct curl_slist *connect_to = NEW(ctx, struct curl_slist);
+    struct curl_slist *host = NEW(ctx, struct curl_slist);
     CURL *curl = must(curl_easy_init());
 
+    host->data = CONCAT(ctx, "Host: ", strstr(origin->text, "//") + 2);
     connect_to->data = CONCAT(ctx, bare_ipv6 ? "::[" : "::", address, bare_ipv6 ? "]:" : ":");
-    curl_easy_setopt(curl, CURLOPT_URL, CONCAT(ctx, origin->text, path));
+    curl_easy_setopt(curl, CURLOPT_URL,
+                     CONCAT(ctx, vhosts_served_as(ctx, config, origin).text, path));
     curl_easy_setopt(curl, CURLOPT_CONNECT_TO, connect_to);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, host);
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);

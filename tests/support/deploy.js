@@ -5,7 +5,7 @@ import path from "node:path";
 import { send } from "./http.js";
 import { isRunning, processTree } from "./processes.js";
 import { copyPrograms, freePort, run, start } from "./programs.js";
-import { Client, makeFolder } from "./saferoom.js";
+import { Client, GRANTS, makeFolder } from "./saferoom.js";
 import { stockServers } from "./stock-config.js";
 import { until } from "./wait.js";
 
@@ -27,15 +27,22 @@ async function makeCertificate(folder, origin) {
 
 /** Runs `init`, and writes the virtual hosts and all else that the web server reads. */
 async function install({ server, folder, origins, settings, saferoom, ...layout }) {
-  const all = { "server.user": "www-data", "server.certificates": folder, ...settings };
+  const all = {
+    "server.user": "www-data",
+    "server.certificates": folder,
+    "server.log_dir": `${folder}/run`,
+    ...GRANTS,
+    ...settings,
+  };
   await saferoom(
     ...["init", "--app-origin", origins[0], "--preview-origin", origins[1]],
     ...["--data", `${folder}/data`],
     ...Object.entries(all).flatMap(([name, value]) => ["--set", `${name}=${value}`]),
   );
   const hosts = await saferoom("config", server);
-  // lighttpd's TLS socket is the one line that names an address, and a test keeps to loopback.
-  await writeFile(`${folder}/hosts.conf`, hosts.replace('] == ":', '] == "127.0.0.1:'));
+  // lighttpd's TLS sockets alone name addresses, and a test keeps to IPv4's loopback.
+  const onLoopback = hosts.replace('] == ":', '] == "127.0.0.1:').replace(/.*"\[::\]:[^]*?^}/m, "");
+  await writeFile(`${folder}/hosts.conf`, onLoopback);
   await writeFile(`${folder}/server.conf`, stockServers[server].config({ folder, ...layout }));
   for (const name of ["www", "run"]) await mkdir(`${folder}/${name}`);
   await chmod(`${folder}/run`, 0o777);

@@ -43,7 +43,7 @@ export function start(program, args, options = {}) {
 /** Copies what was built to `folder`, which other users may reach. Gives the path of `saferoom`. */
 export async function copyPrograms(folder) {
   await mkdir(folder, { recursive: true });
-  for (const suffix of ["", "-api.fcgi", "-preview.fcgi", "-apache.lua"]) {
+  for (const suffix of ["", "-api.fcgi", "-preview.fcgi", "-apache.lua", "-grants.lua"]) {
     await cp(path.join(build, `saferoom${suffix}`), path.join(folder, `saferoom${suffix}`));
   }
   return path.join(folder, "saferoom");

@@ -14,7 +14,13 @@ export const build = path.resolve(top, process.env.SAFEROOM_BUILD ?? "build");
 export const program = path.join(build, "saferoom");
 export const servers = (process.env.SAFEROOM_SERVERS ?? "apache,lighttpd").split(",");
 
-const TEST_SETTINGS = { "server.processes": 16, "dev.examples": false, "browser.enabled": false };
+export const GRANTS = { grants: process.env.SAFEROOM_GRANTS ?? true };
+const TEST_SETTINGS = {
+  "server.processes": 16,
+  "dev.examples": false,
+  "browser.enabled": false,
+  ...GRANTS,
+};
 
 /** A new folder that the server's user can pass through, also when the tests run as root. */
 export async function makeFolder() {
