@@ -31,4 +31,4 @@ MUST_USE const struct problem *monitor_read(struct scope *scope,
 struct json *condition_to_json(struct scope *scope, const struct condition *condition);
 
 /* In Prometheus's text format, 0.0.4. */
-struct bytes condition_to_metrics(const void *ctx, const struct condition *condition);
+struct bytes condition_to_metrics(const void *ctx, const struct condition *now);

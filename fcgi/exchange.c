@@ -103,10 +103,10 @@ bool exchange_answer(struct responder *responder, struct exchange *exchange)
 
     exchange->watch = res.watch;
     exchange->memo.resumed = true;
-    if (answered) {
-        response_send(&res, &req, process->server);
+    if (answered && !text_equal(req.path, POOL_WARM_PATH))
         vitals_count_reply(res.status, clock_steady_microseconds() - began);
-    }
+    if (answered)
+        response_send(&res, &req, process->server);
     log_set_request(NULL);
     talloc_free(scope);
     if (reconnect)

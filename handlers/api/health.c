@@ -4,8 +4,6 @@
 #include "core/monitor.h"
 #include "fcgi/program.h"
 
-handler health_get_status, health_get_metrics;
-
 const struct problem *health_get(struct request *req, struct response *res)
 {
     struct json *json = json_object(req->scope);
