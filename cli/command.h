@@ -60,7 +60,7 @@ struct command {
 extern const struct command command_dev, command_init, command_key, command_login_link,
     command_config, command_worker, command_serve, command_preview, command_logs, command_run_js,
     command_screenshot, command_errors, command_diagnose, command_doctor, command_audit,
-    command_backup, command_restore;
+    command_backup, command_restore, command_enable, command_disable;
 
 /* A mistake in the command line, which exits with 2. */
 #define USAGE(ctx, ...) problem_new(ctx, PROBLEM_INVALID, "usage", __VA_ARGS__)

@@ -18,11 +18,12 @@ enum {
     EXIT_NOT_RUN = 4,
 };
 
+/* In the order of the help. */
 static const struct command *const commands[] = {
-    &command_dev,        &command_init,    &command_key,      &command_login_link, &command_config,
-    &command_worker,     &command_serve,   &command_preview,  &command_logs,       &command_run_js,
-    &command_screenshot, &command_errors,  &command_diagnose, &command_doctor,     &command_audit,
-    &command_backup,     &command_restore,
+    &command_dev,    &command_init,       &command_enable, &command_disable,    &command_config,
+    &command_doctor, &command_worker,     &command_key,    &command_login_link, &command_audit,
+    &command_backup, &command_restore,    &command_serve,  &command_preview,    &command_logs,
+    &command_run_js, &command_screenshot, &command_errors, &command_diagnose,
 };
 
 enum option_kind {

@@ -99,6 +99,8 @@ const struct problem *token_sign(struct scope *scope, const struct claims *claim
         for (size_t left = layout[i].width; left--;)
             *at++ = (unsigned char)(value >> (8 * left));
     }
+    if (!loaded_key(claims->key_id))
+        load_keyring(scope);
     if (!authenticate(scope, claims->key_id, bytes, bytes + CLAIMS_BYTES))
         return problem_new(scope, PROBLEM_UNAVAILABLE, "unavailable",
                            "The store has no link key. Run `saferoom init`.");

@@ -1,4 +1,5 @@
-/* Removes what has expired. Nothing depends on it for safety: reads check expiry themselves. */
+#include "core/worker/sweep.h"
+
 #include "core/audit.h"
 #include "core/base/clock.h"
 #include "core/base/memory.h"
@@ -18,9 +19,10 @@
 #define SWEEP_EVERY (30 * SECOND_MS)
 
 /* What holds on to something comes before it: a link keeps a rev, and a rev keeps versions. */
-static const struct problem *(*const sweeps[])(struct scope *) = {
-    session_sweep, key_sweep,     link_sweep, rotation_sweep, port_sweep,   history_sweep,
-    content_sweep, project_sweep, run_sweep,  audit_sweep,    shrink_sweep, spool_sweep,
+sweeper *const sweeps[] = {
+    session_sweep, key_sweep,     link_sweep,    rotation_sweep, port_sweep,
+    history_sweep, content_sweep, project_sweep, run_sweep,      audit_sweep,
+    shrink_sweep,  spool_sweep,   NULL,
 };
 
 /* Goes on until the errors are within their limits, or the other sweeps are due. Returns false if
@@ -53,7 +55,7 @@ static int64_t sweep_all(struct worker *worker)
 
     if (unopened)
         problem_log(unopened);
-    for (size_t i = 0; store && i < COUNT(sweeps) && !worker_is_stopping(worker); i++) {
+    for (size_t i = 0; store && sweeps[i] && !worker_is_stopping(worker); i++) {
         struct scope *scope = scope_new(ctx, config, store);
         const struct problem *problem = sweeps[i](scope);
 

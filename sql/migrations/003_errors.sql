@@ -73,9 +73,3 @@ CREATE TABLE error_receipts (
     UNIQUE (key_id, name, position)
 ) STRICT;
 CREATE INDEX error_receipts_by_age ON error_receipts (created_at);
-
--- An ingest key's rate limit: when what it has sent so far will have been paid off.
-CREATE TABLE error_allowances (
-    key_id  INTEGER PRIMARY KEY REFERENCES keys ON DELETE CASCADE,
-    paid_at REAL NOT NULL
-) STRICT;

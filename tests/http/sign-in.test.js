@@ -102,6 +102,26 @@ underEachServer("signing in", { settings: { trusted_origins: TRUSTED } }, (room)
     assertProblem(await whoIs(cookie), 401, "signed_out");
   });
 
+  test("a page's viewer tokens, and their links, end with its sign-in and no other", async () => {
+    const project = new Project(room.api);
+    await project.put("index.html", "<p>");
+    await project.ok("PUT", "/ports/5173", { wait_ms: 0 });
+    async function openPage() {
+      const headers = { cookie: await signIn(), origin: room.app_origin };
+      const reply = await call("POST", `${project.route}/viewer-tokens`, { role: "host" }, headers);
+      const host = new Project(room.api.as(reply.json.token), project.name);
+      return { headers, host, link: await host.ok("POST", "/links", { port: 5173 }) };
+    }
+    const statuses = async ({ host, link }) => [
+      (await host.call("GET", "/ports")).status,
+      (await send("GET", link.content_url)).status,
+    ];
+    const [leaving, staying] = [await openPage(), await openPage()];
+    await call("DELETE", "/session", undefined, leaving.headers);
+    assert.deepEqual(await statuses(leaving), [401, 403]);
+    assert.deepEqual(await statuses(staying), [200, 200]);
+  });
+
   test("only the app's own pages may use the cookie, or sign in or out", async () => {
     const cookie = await signIn();
     const project = new Project(room.api);

@@ -2,8 +2,11 @@
 
 #include <sodium.h>
 
+#include "core/base/clock.h"
 #include "core/base/escape.h"
+#include "core/preview/rotation.h"
 #include "core/preview/token.h"
+#include "sql/connection.h"
 
 static struct claims random_claims(const struct scope *scope)
 {
@@ -69,20 +72,44 @@ static void every_bit_is_signed(void **state)
     assert_true(token_verify(scope, base64url_encode(scope, bytes), &claims));
 }
 
-static void a_forgery_is_refused_without_the_store(void **state)
+static int count_statement(unsigned event, void *count, void *statement, void *text)
+{
+    (void)event, (void)statement, (void)text;
+    ++*(int64_t *)count;
+    return 0;
+}
+
+static void forgeries_cost_the_store_one_read_a_second(void **state)
+{
+    struct scope *scope = new_install(*state, "spool.size=1");
+    struct claims claims = random_claims(scope);
+    int64_t start = clock_steady();
+    const char *token = sign(scope, &claims);
+    int64_t statements = 0;
+
+    sqlite3_trace_v2(scope->store->db, SQLITE_TRACE_STMT, count_statement, &statements);
+    for (int round = 0; round < ROUNDS; round++) {
+        char *forged = CONCAT(scope, token);
+        size_t at = random_below(strlen(token));
+
+        forged[at] = forged[at] == 'A' ? 'Q' : 'A';
+        assert_false(token_verify(scope, forged, &claims));
+        forged =
+            CONCAT(scope, text_copy(scope, token, at / 2), random_text(scope, "AAAA|_|=| ", 40));
+        assert_false(token_verify(scope, forged, &claims));
+    }
+    sqlite3_trace_v2(scope->store->db, 0, NULL, NULL);
+    assert_true(statements <= (clock_steady() - start) / KEYRING_LIFE_MS);
+}
+
+static void a_leaked_key_leaves_the_keyring(void **state)
 {
     struct scope *scope = new_install(*state, "spool.size=1");
     struct claims claims = random_claims(scope);
     const char *token = sign(scope, &claims);
 
-    scope->store = NULL;
-    for (int round = 0; round < ROUNDS; round++) {
-        size_t kept = 4 + random_below(strlen(token) - 16);
-        const char *forged =
-            CONCAT(scope, text_copy(scope, token, kept), random_text(scope, "AAAA|_|-|=|z| ", 40));
-
-        assert_false(token_verify(scope, forged, &claims));
-    }
+    assert_succeeds(rotation_run(scope, &(struct rotation){.leaked = true}));
+    assert_false(token_verify(scope, token, &claims));
 }
 
 int main(void)
@@ -91,7 +118,8 @@ int main(void)
         TEST(claims_come_back_as_they_were_signed),
         TEST(a_token_ends_at_its_deadline),
         TEST(every_bit_is_signed),
-        TEST(a_forgery_is_refused_without_the_store),
+        TEST(forgeries_cost_the_store_one_read_a_second),
+        TEST(a_leaked_key_leaves_the_keyring),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
