@@ -123,16 +123,34 @@ static bool take_clause(struct bytes *rest, bool is_import)
     return true;
 }
 
+/* Just past the last `word` that a specifier could follow, or else the start. */
+static const char *last_before_quote(struct bytes code, const char *word)
+{
+    const char *last = code.data;
+
+    for (span_skip_past(&code, word); code.length; span_skip_past(&code, word)) {
+        span_take_while(&code, SPAN_SPACE "\v");
+        if (span_at(code, "\"'/\xEF"))
+            last = code.data;
+    }
+    return last;
+}
+
 void references_in_module(struct bytes code, const struct reference_reader *reader)
 {
     struct lexer lexer = {.rest = code};
+    /* Imports mostly stand at the top, and a search is many times faster than the lexer. */
+    const char *from = last_before_quote(code, "from"), *bare = last_before_quote(code, "import");
+    const char *end = from > bare ? from : bare;
 
-    for (skip_blanks(&lexer.rest); lexer.rest.length; skip_blanks(&lexer.rest)) {
+    for (skip_blanks(&lexer.rest); lexer.rest.data < end; skip_blanks(&lexer.rest)) {
         struct bytes word = span_take_word(&lexer.rest, "$_#");
-        bool is_member = span_is(lexer.last, ".");
+        bool is_member = span_at(lexer.last, ".");
 
         if (word.length) {
-            lexer.after_value = is_member || !span_is(word, BEFORE_AN_EXPRESSION);
+            skip_blanks(&lexer.rest);
+            lexer.after_value =
+                is_member || !span_at(lexer.rest, "/") || !span_is(word, BEFORE_AN_EXPRESSION);
         } else if (span_at(lexer.rest, "\"'")) {
             span_take_quoted(&lexer.rest);
             lexer.after_value = true;

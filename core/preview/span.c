@@ -16,7 +16,10 @@ struct bytes span_between(const char *start, const char *end)
 
 bool span_at(struct bytes span, const char *set)
 {
-    return span.length && *span.data && strchr(set, *span.data);
+    for (; span.length && *set; set++)
+        if (*set == *span.data)
+            return true;
+    return false;
 }
 
 struct bytes span_trim(struct bytes span)
@@ -27,11 +30,17 @@ struct bytes span_trim(struct bytes span)
     return span;
 }
 
+static int lower(char byte)
+{
+    return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
+}
+
 bool span_starts(struct bytes span, const char *prefix)
 {
-    size_t length = strlen(prefix);
-
-    return span.length >= length && strncasecmp(span.data, prefix, length) == 0;
+    for (size_t i = 0; prefix[i]; i++)
+        if (i == span.length || lower(span.data[i]) != lower(prefix[i]))
+            return false;
+    return true;
 }
 
 bool span_is(struct bytes span, const char *words)

@@ -88,6 +88,7 @@ static void modules_give_their_static_imports(void **state)
         {"export*from'a';export{b}from'c';export{d}\nimport from from 'e'", "a;c;e;"},
         {"import { /* } */ a, 'b}' as c } // d\n from 'e' with { type: 'json' }", "e;"},
         {"\xEF\xBB\xBFimport 'a'", "a;"},
+        {"x=Array.from(y);import/**/'a';z();export*from//\n'b';'from'", "a;b;"},
         {"import('a');import.meta.url;x.import\n'b';export default 'c';({import:'d'})", ""},
         {"// import 'a'\n/* import 'b' */\"import 'c'\";`\nimport 'd'${`import 'e'`}`", ""},
         {"x=/import 'a'[/`]/;if(x)/`/.test(y);return/`/;import 'b'", "b;"},
