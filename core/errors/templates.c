@@ -13,6 +13,7 @@
 enum {
     COST_LIKELY = 1,
     COST_POSSIBLE = 3,
+    COST_REMOTE = 8,
     COST_NEVER = 10000,
 };
 
@@ -197,21 +198,30 @@ static int cost_of_known_word(const struct gap *gap, const struct gap *other, en
 
     if (is_all_wildcards(other) && is_annotated(gap, 0))
         return COST_LIKELY;
+    /* As in "user deploy 10.0.0.1". */
+    if (gap->count == 2 && cue == CUE_STRONG && is_wildcard(gap->tokens[1]) &&
+        is_all_wildcards(other))
+        return COST_POSSIBLE;
     if (gap->count > 1)
         return COST_NEVER;
     if (class == WORD_TERM && (cue == CUE_STRONG || is_all_wildcards(other)))
         return COST_LIKELY;
     if (is_all_wildcards(other) &&
-        (cue == CUE_STRONG || is_bracketed || (cue > CUE_NONE && *gap->rest)))
+        (cue >= CUE_OWNER || is_bracketed || (cue > CUE_NONE && *gap->rest)))
         return COST_POSSIBLE;
-    if (cue < CUE_OWNER || !is_whole_phrase(gap) || other->count > 1)
+    if (other->count > 1)
         return COST_NEVER;
 
     enum word_class others = word_class_of(other->tokens[0].word);
+    bool are_nouns = class == WORD_TERM && others <= WORD_TERM;
 
-    if (cue == CUE_STRONG ? others != WORD_TELLING : class == WORD_TERM && others < WORD_TERM)
+    if (cue >= CUE_OWNER && is_whole_phrase(gap) &&
+        (cue == CUE_STRONG ? others != WORD_TELLING : are_nouns && others < WORD_TERM))
         return COST_POSSIBLE;
-    return COST_NEVER;
+    if (!are_nouns || cue <= CUE_NONE)
+        return COST_NEVER;
+    /* As in "exited: search (status 1)". */
+    return *gap->rest == '(' ? COST_POSSIBLE : COST_REMOTE;
 }
 
 static int cost_of_word(const struct gap *gap, size_t index, const struct gap *other, enum cue cue)

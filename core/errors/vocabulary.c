@@ -61,17 +61,18 @@ static const char terms[] =
     " signature signup size slot smtp snapshot socket software source space speed sql ssl stack"
     " stage state status step storage store stream string stripe syntax system table target task"
     " tcp temperature template text thread time timer timestamp tls token topic tree type udp"
-    " undefined unit upstream url user value version video view voltage volume webhook weight"
+    " unit upstream url user value version video view voltage volume webhook weight"
     " width window worker writer xml zone ";
 
 static const char strong_cues[] = " user username account login customer tenant host hostname "
                                   "named called org organization package ";
-static const char owner_cues[] = " for by project team queue topic table bucket job pod group ";
+static const char owner_cues[] =
+    " for by from as project team queue topic table bucket job pod group ";
 static const char verb_cues[] = " cannot can't couldn't won't didn't must should will ";
 static const char before_not[] = " can could did does do will would must should may ";
 static const char before_to[] = " failed fail unable able trying attempting attempt need about "
                                 "refusing refused going ";
-static const char weak_cues[] = " = from as on to node server client key file service device ";
+static const char weak_cues[] = " = on to node server client key file service device ";
 
 /* Codes and the names of exceptions; words that hold a value; verbs by their endings. */
 static struct pattern grammar_forms = {
@@ -108,7 +109,8 @@ static bool is_listed_or_plural(const char *list, struct bytes word)
 bool word_is_fixed(struct bytes word, enum cue cue)
 {
     return is_listed(joining_words, word) ||
-           (cue != CUE_STRONG && pattern_find(&grammar_forms, word, NULL));
+           (cue != CUE_STRONG && pattern_find(&grammar_forms, word, NULL) &&
+            !is_listed(terms, word));
 }
 
 enum word_class word_class_of(struct bytes word)

@@ -20,6 +20,8 @@ static const char *const shapes[][2] = {
     {"got{\"error\":\"disk full\"}", "got{\"error\":<*>}"},
     {"from com.shop.Cart.pay:12 com.shop.Main.run:7 in org.app/.ui.Home", "from <*> in <*>"},
     {"slow: node 1 by 5, node 2 by 9, node 3 by 1", "slow: node <*> by <*>"},
+    {"got b'a b' as u'ann' at shop.test", "got <*> as <*> at <*>"},
+    {"waiting for web, mail, cron, search to end", "waiting for <*> to end"},
 };
 
 static const char *const alike[][2] = {
@@ -43,6 +45,11 @@ static const char *const alike[][2] = {
     {"Card of Amara Diallo was declined", "Card of Jan de Vries was declined"},
     {"com.shop.Cart has no default bean", "org.acme.mail.Sender has no default bean"},
     {"Error loading a.out: bad image", "Error loading solver.rts: bad image"},
+    {"Closed by unknown user u7 10.0.0.1 port 22", "Closed by unknown user deploy 10.0.0.2 port 22"},
+    {"Got a ping from c-17", "Got a ping from deploy"},
+    {"fine: search has now been up for the whole of its trial", "fine: mail has now been up for the whole of its trial"},
+    {"ended: search (exit status 1)", "ended: billing (exit status 2)"},
+    {"saw [1] {2} ?3 !4 for bob on the way", "saw [1] {2} ?3 !4 for ann on the way"},
 };
 
 static const char *const unlike[][2] = {
