@@ -60,7 +60,7 @@ const struct command command_restore = {
     "restore",
     "Put a backup in the place of the store",
     "Usage: saferoom restore FILE [--keep-links] [--json]\n\n"
-    "Stop the worker and the web server's two programs first. FILE may be - for a pipe.\n"
+    "Stop Saferoom first, as with `saferoom disable`. FILE may be - for a pipe.\n"
     "A file that is damaged, foreign or from a newer release is refused, and nothing changes.\n"
     "The store that was there is kept beside the new one, which takes over its audit trail and\n"
     "its revocations. Links, viewer tokens and sign-ins go on only if it still had them.\n\n"

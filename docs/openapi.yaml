@@ -1508,6 +1508,7 @@ components:
         status: {type: integer}
         code: {type: string, description: "Stable, for programs to match on."}
         detail: {type: string, description: "The cause, and what to do."}
+        request_id: {type: string, description: "With a 5xx: the reply's X-Request-Id."}
         missing:
           description: With `content_missing`, the hashes whose content to send.
           type: array

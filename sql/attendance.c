@@ -76,8 +76,8 @@ const struct problem *attendance_exclude_others(const void *ctx, const char *dat
         return being_restored(ctx);
     if (seats_taken(fd, MARK_JOINED, 1))
         return problem_new(ctx, PROBLEM_CONFLICT, "store_in_use",
-                           "Saferoom's programs are using the store in %s. Stop the worker and the "
-                           "web server's two programs first. Nothing was changed.",
+                           "Programs are using the store in %s. Stop them first, as with "
+                           "`saferoom disable`. Nothing was changed.",
                            data_dir);
     return NULL;
 }

@@ -2,6 +2,7 @@
 #include "sql/migrate.h"
 
 #include "core/base/assets.h"
+#include "core/base/memory.h"
 
 enum {
     APPLICATION_ID = 0x5366526D /* "SfRm" */
@@ -24,6 +25,11 @@ static const struct problem *execute(const void *ctx, struct store *store, const
 }
 
 /* Closing the connection would otherwise move the log's writes into the file. */
+static void leave_log_alone(const struct store *store)
+{
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+}
+
 static const struct problem *refuse(const void *ctx, const struct store *store, const char *code,
                                     const char *cause)
 {
@@ -31,7 +37,7 @@ static const struct problem *refuse(const void *ctx, const struct store *store, 
         ctx, PROBLEM_UNAVAILABLE, code,
         "The store is not of this release of Saferoom. The server's log says what to do.");
 
-    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    leave_log_alone(store);
     problem->cause = CONCAT(problem, store->path, cause);
     return problem;
 }
@@ -69,6 +75,16 @@ void migrate_check_unchanged(struct scope *scope)
         scope->store_failure = check_not_newer(scope, scope->store, (int)version);
 }
 
+void migrate_spare_if_newer(struct store *store)
+{
+    void *ctx = must(talloc_new(NULL));
+
+    if (migrate_read_version(ctx, store, &(int){0}))
+        leave_log_alone(store);
+    talloc_free(ctx);
+}
+
+/* Foreign keys are off meanwhile, or rebuilding a table would delete the rows that refer to it. */
 static const struct problem *migrate_locked(const void *ctx, struct store *store)
 {
     int version = 0;
@@ -77,11 +93,14 @@ static const struct problem *migrate_locked(const void *ctx, struct store *store
     /* Only a file with no tables yet can take this. */
     if (!version)
         TRY(execute(ctx, store, "PRAGMA auto_vacuum = INCREMENTAL"));
-    TRY(execute(ctx, store, "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE"));
+    TRY(execute(ctx, store,
+                "PRAGMA journal_mode = WAL; PRAGMA foreign_keys = OFF; BEGIN IMMEDIATE"));
     for (; migration_from(version); version++)
         TRY(execute(ctx, store, migration_from(version)));
     return execute(ctx, store,
-                   text_format(ctx, "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
+                   text_format(ctx,
+                               "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT;"
+                               "PRAGMA foreign_keys = ON",
                                APPLICATION_ID, version));
 }
 

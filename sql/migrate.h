@@ -10,3 +10,6 @@ MUST_USE const struct problem *migrate_read_version(const void *ctx, struct stor
 
 /* Fails the scope's queries if a newer release has migrated the store since it was opened. */
 void migrate_check_unchanged(struct scope *scope);
+
+/* Call it before closing the connection, which then leaves such a store as it is. */
+void migrate_spare_if_newer(struct store *store);

@@ -1,4 +1,5 @@
 -- Times are milliseconds since the Unix epoch. Hashes are SHA-256 in lower-case hex.
+-- A column that holds one of a few words has no CHECK, so that a new word needs no migration.
 
 CREATE TABLE keys (
     id         INTEGER PRIMARY KEY,
@@ -28,6 +29,7 @@ CREATE TABLE projects (
     bytes        INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
+-- One row: the bytes of all projects.
 CREATE TABLE totals (bytes INTEGER NOT NULL) STRICT;
 INSERT INTO totals VALUES (0);
 
@@ -121,10 +123,6 @@ CREATE TABLE links (
     handover    TEXT -- for a viewer's link: the hash of what another token must show to take it
 ) STRICT;
 CREATE INDEX links_by_project ON links (project_id, id);
-CREATE INDEX links_by_version ON links (version_id, expires_at);
+CREATE INDEX links_by_version ON links (version_id) WHERE version_id IS NOT NULL;
 CREATE INDEX links_by_creator ON links (creator_id);
 CREATE INDEX links_by_expiry ON links (expires_at);
-
-CREATE VIEW spare_versions AS
-SELECT * FROM versions v
-WHERE until_change IS NOT NULL AND NOT EXISTS (SELECT 1 FROM links WHERE version_id = v.id);

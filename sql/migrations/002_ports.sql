@@ -90,6 +90,7 @@ CREATE INDEX snippets_by_project ON snippets (project_id, rev);
 
 CREATE INDEX links_by_rev ON links (project_id, port, rev) WHERE port IS NOT NULL;
 
+-- The revs that nothing needs. A port above 65535 is that of run_js, whose revs see the whole project.
 CREATE VIEW spare_revs AS
 SELECT * FROM revs r
 WHERE pending = 0
@@ -100,7 +101,7 @@ WHERE pending = 0
   AND NOT EXISTS (SELECT 1 FROM snippets s WHERE s.project_id = r.project_id AND s.rev = r.rev
                   AND r.port > 65535);
 
-DROP VIEW spare_versions;
+-- The old versions that no link or rev needs.
 CREATE VIEW spare_versions AS
 SELECT * FROM versions v
 WHERE until_change IS NOT NULL

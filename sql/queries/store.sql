@@ -15,7 +15,7 @@ FROM pragma_freelist_count, pragma_page_count, pragma_page_size;
 -- name: store_shrink
 PRAGMA incremental_vacuum;
 
--- Each of these gives the first fault that it finds.
+-- Each of these gives the first fault that it finds. They also run on backups from older releases.
 -- name: store_fault_in_pages
 SELECT integrity_check FROM pragma_integrity_check(1) WHERE integrity_check <> 'ok';
 
