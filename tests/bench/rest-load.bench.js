@@ -95,7 +95,7 @@ async function writes(stacks) {
 async function ingest([saferoom]) {
   const templates = Array.from({ length: 300 }, () => `Could not ${inputs.words(5)}`);
   const error = () => ({
-    message: `${inputs.pick(templates)} ${inputs.below(1e6)}: timed out after ${inputs.below(9000)}`,
+    message: `${inputs.pick(templates)} ${inputs.below(1e6)}: took ${inputs.below(9000)} ms`,
     context: { request: inputs.bytes(8).toString("hex") },
   });
   const batches = Array.from({ length: 20 }, () => jsonLines(Array.from({ length: 1000 }, error)));
