@@ -83,7 +83,7 @@ struct json *file_to_json(const void *ctx, const struct file *file)
 
 struct json *files_to_json(const void *ctx, struct files files)
 {
-    struct json *items = json_array(ctx);
+    struct json *items = json_array_for(ctx, files.count);
 
     for (size_t i = 0; i < files.count; i++)
         JSON_PUSH(items, file_to_json(items, &files.items[i]));

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/memory.h"
+#include "sql/attendance.h"
 #include "sql/link_watch.h"
 
 enum {
@@ -89,6 +90,9 @@ const struct problem *store_open(const void *ctx, const char *data_dir, enum sto
                                  struct store **opened)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    TRY(attendance_join(ctx, data_dir));
+
     int folder_fd = open(data_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
     if (folder_fd < 0)

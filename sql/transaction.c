@@ -2,7 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
-#include "sql/connection.h"
+#include "sql/migrate.h"
 
 struct after_commit {
     void (*action)(const struct config *, int64_t);
@@ -49,6 +49,8 @@ static const struct problem *begin(struct scope *scope, bool writing, bool unsyn
             scope->store_failure = connection_problem(scope, store);
     }
     store_run(scope, writing ? Q_begin_write : Q_begin_read, NULL);
+    if (writing)
+        migrate_check_unchanged(scope);
     return scope->store_failure ? store_end(scope, NULL) : NULL;
 }
 

@@ -14,16 +14,20 @@ struct bytes bytes_of(const char *text)
     return (struct bytes){text, strlen(text)};
 }
 
-char *buffer_reserve(struct buffer *buffer, size_t extra)
+static void grow(struct buffer *buffer, size_t needed)
+{
+    size_t doubled = buffer->capacity ? buffer->capacity * 2 : FIRST_CAPACITY;
+
+    buffer->capacity = needed > doubled ? needed : doubled;
+    buffer->data = must(talloc_realloc_size(buffer->ctx, buffer->data, buffer->capacity));
+}
+
+inline char *buffer_reserve(struct buffer *buffer, size_t extra)
 {
     size_t needed = buffer->length + extra + 1;
 
-    if (!buffer->data || needed > buffer->capacity) {
-        size_t doubled = buffer->capacity ? buffer->capacity * 2 : FIRST_CAPACITY;
-
-        buffer->capacity = needed > doubled ? needed : doubled;
-        buffer->data = must(talloc_realloc_size(buffer->ctx, buffer->data, buffer->capacity));
-    }
+    if (!buffer->data || needed > buffer->capacity)
+        grow(buffer, needed);
     return buffer->data + buffer->length;
 }
 
@@ -37,7 +41,10 @@ void buffer_add(struct buffer *buffer, const char *data, size_t length)
 {
     if (length == 0)
         return;
-    memcpy(buffer_reserve(buffer, length), data, length);
+    if (length == 1)
+        *buffer_reserve(buffer, 1) = *data;
+    else
+        memcpy(buffer_reserve(buffer, length), data, length);
     buffer_advance(buffer, length);
 }
 

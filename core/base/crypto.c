@@ -1,6 +1,7 @@
 #include "core/base/crypto.h"
 
 #include <inttypes.h>
+#include <nettle/sha2.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,11 +28,15 @@ const char *hex_encode(const void *ctx, struct bytes bytes)
                           bytes.length);
 }
 
+/* Nettle uses the processor's SHA instructions, and libsodium does not. */
 const char *sha256_hex(const void *ctx, struct bytes bytes)
 {
-    unsigned char digest[crypto_hash_sha256_BYTES];
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    struct sha256_ctx hash;
 
-    crypto_hash_sha256(digest, (const unsigned char *)bytes.data, bytes.length);
+    sha256_init(&hash);
+    sha256_update(&hash, bytes.length, (const uint8_t *)bytes.data);
+    sha256_digest(&hash, sizeof(digest), digest);
     return hex_encode(ctx, (struct bytes){(const char *)digest, sizeof(digest)});
 }
 

@@ -1,6 +1,7 @@
 #include "core/base/escape.h"
 
 #include <ctype.h>
+#include <nettle/base64.h>
 #include <sodium.h>
 #include <string.h>
 
@@ -69,44 +70,56 @@ const char *shell_quote(const void *ctx, const char *word)
     return buffer_text(&quoted);
 }
 
-static const char *encode(const void *ctx, struct bytes bytes, int variant)
-{
-    size_t size = sodium_base64_encoded_len(bytes.length, variant);
-
-    return sodium_bin2base64(must(talloc_size(ctx, size)), size, (const unsigned char *)bytes.data,
-                             bytes.length, variant);
-}
-
+/* It spells secrets, so it is libsodium's, whose time does not depend on the bytes. */
 const char *base64url_encode(const void *ctx, struct bytes bytes)
 {
-    return encode(ctx, bytes, sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+    size_t size = sodium_base64_encoded_len(bytes.length, sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+
+    return sodium_bin2base64(must(talloc_size(ctx, size)), size, (const unsigned char *)bytes.data,
+                             bytes.length, sodium_base64_VARIANT_URLSAFE_NO_PADDING);
 }
 
 const char *base64_encode(const void *ctx, struct bytes bytes)
 {
-    return encode(ctx, bytes, sodium_base64_VARIANT_ORIGINAL);
+    size_t length = BASE64_ENCODE_RAW_LENGTH(bytes.length);
+    char *text = must(talloc_size(ctx, length + 1));
+
+    base64_encode_raw(text, bytes.length, (const uint8_t *)bytes.data);
+    text[length] = '\0';
+    return text;
 }
 
-static bool decode(const void *ctx, struct bytes encoded, int variant, struct bytes *decoded)
+static bool decode(const void *ctx, struct base64_decode_ctx *state, struct bytes encoded,
+                   struct bytes *decoded)
 {
-    size_t size = encoded.length / 4 * 3 + 3;
-    unsigned char *data = must(talloc_zero_size(ctx, size + 1));
+    char *data = must(talloc_size(ctx, BASE64_DECODE_LENGTH(encoded.length) + 1));
 
-    decoded->data = (const char *)data;
-    return sodium_base642bin(data, size, encoded.data, encoded.length, " \t\r\n", &decoded->length,
-                             NULL, variant) == 0;
+    if (!base64_decode_update(state, &decoded->length, (uint8_t *)data, encoded.length,
+                              encoded.data))
+        return false;
+    data[decoded->length] = '\0';
+    decoded->data = data;
+    return true;
 }
 
 const char *base64url_decode_text(const void *ctx, const char *encoded)
 {
+    struct base64_decode_ctx state;
     struct bytes text;
 
-    if (!decode(ctx, bytes_of(encoded), sodium_base64_VARIANT_URLSAFE_NO_PADDING, &text))
+    base64url_decode_init(&state);
+    if (!decode(ctx, &state, bytes_of(encoded), &text) ||
+        !text_equal(encoded, base64url_encode(ctx, text)))
         return NULL;
     return strlen(text.data) == text.length && utf8_is_valid(text) ? text.data : NULL;
 }
 
 bool base64_decode(const void *ctx, struct bytes encoded, struct bytes *decoded)
 {
-    return decode(ctx, encoded, sodium_base64_VARIANT_ORIGINAL, decoded);
+    struct base64_decode_ctx state;
+
+    base64_decode_init(&state);
+    /* Nettle would take "A===". */
+    return decode(ctx, &state, encoded, decoded) && base64_decode_final(&state) &&
+           state.padding <= 2;
 }

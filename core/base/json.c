@@ -3,6 +3,11 @@
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 
+/* With eight members, and talloc's headers. */
+enum {
+    USUAL_OBJECT_SIZE = 1536
+};
+
 static struct json *json_new(const void *ctx, struct json value)
 {
     struct json *node = must(talloc(ctx, struct json));
@@ -19,6 +24,15 @@ struct json *json_object(const void *ctx)
 struct json *json_array(const void *ctx)
 {
     return json_new(ctx, (struct json){.type = JSON_ARRAY, .members = NULL, .count = 0});
+}
+
+struct json *json_array_for(const void *ctx, size_t objects)
+{
+    struct json *array =
+        must(talloc_pooled_object(ctx, struct json, 0, objects * USUAL_OBJECT_SIZE));
+
+    *array = (struct json){.type = JSON_ARRAY, .members = NULL, .count = 0};
+    return array;
 }
 
 const struct json *json_of_json(const void *ctx, const struct json *value)

@@ -63,6 +63,8 @@ int64_t json_get_integer(const struct json *object, const char *name, int64_t fa
 
 struct json *json_object(const void *ctx);
 struct json *json_array(const void *ctx);
+/* An array with room for this many small objects to be made on it, in one allocation. */
+struct json *json_array_for(const void *ctx, size_t objects);
 
 /* Strings are not copied, so they must outlive the tree. A NULL string gives null. */
 const struct json *json_of_text(const void *ctx, const char *text);

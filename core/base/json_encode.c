@@ -34,6 +34,22 @@ static void encode_real(yajl_gen out, double real)
     yajl_gen_number(out, digits, strlen(digits));
 }
 
+/* yajl's own goes through printf, which is a tenth of the cost of a long list. */
+static void encode_integer(yajl_gen out, int64_t integer)
+{
+    char digits[sizeof("-9223372036854775808")];
+    char *end = digits + sizeof(digits);
+    char *start = end;
+    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
+
+    do
+        *--start = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (integer < 0)
+        *--start = '-';
+    yajl_gen_number(out, start, (size_t)(end - start));
+}
+
 static void encode(const void *ctx, yajl_gen out, const struct json *value)
 {
     switch (value->type) {
@@ -44,7 +60,7 @@ static void encode(const void *ctx, yajl_gen out, const struct json *value)
         yajl_gen_bool(out, value->boolean);
         break;
     case JSON_INTEGER:
-        yajl_gen_integer(out, value->integer);
+        encode_integer(out, value->integer);
         break;
     case JSON_REAL:
         encode_real(out, value->real);

@@ -202,6 +202,9 @@ static const struct problem *parse(const void *ctx, struct bytes text, bool leni
         yajl_parse(yajl, (const unsigned char *)text.data + bom, text.length - bom);
     size_t offset = bom + yajl_get_bytes_consumed(yajl);
 
+    /* yajl would take an unclosed string after the value for the end. No string holds this. */
+    if (status == yajl_status_ok && parser.root && !parser.depth)
+        status = yajl_parse(yajl, (const unsigned char *)"\n", 1);
     if (status == yajl_status_ok)
         status = yajl_complete_parse(yajl);
     if (status == yajl_status_error)

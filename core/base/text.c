@@ -130,9 +130,19 @@ const char *text_of_size(const void *ctx, int64_t size)
     return text_format(ctx, "%.4g %s", amount, units[unit]);
 }
 
+/* Most text is ASCII, which can be passed over eight bytes at a time. */
 bool utf8_is_valid(struct bytes bytes)
 {
-    return bytes.length == 0 || !u8_check((const uint8_t *)bytes.data, bytes.length);
+    size_t at = 0;
+
+    for (uint64_t eight; at + sizeof(eight) <= bytes.length; at += sizeof(eight)) {
+        memcpy(&eight, bytes.data + at, sizeof(eight));
+        if (eight & UINT64_C(0x8080808080808080))
+            break;
+    }
+    while (at < bytes.length && !(bytes.data[at] & 0x80))
+        at++;
+    return at == bytes.length || !u8_check((const uint8_t *)bytes.data + at, bytes.length - at);
 }
 
 size_t utf8_bom_length(struct bytes bytes)
@@ -144,6 +154,8 @@ const char *text_from_bytes(const void *ctx, struct bytes bytes)
 {
     struct buffer text = {.ctx = ctx};
 
+    if (bytes.length && utf8_is_valid(bytes) && !memchr(bytes.data, '\0', bytes.length))
+        return text_copy(ctx, bytes.data, bytes.length);
     for (size_t at = 0; at < bytes.length;) {
         size_t run = strnlen(bytes.data + at, bytes.length - at);
         const char *end = bytes.data + at + run;
@@ -196,9 +208,12 @@ bool text_has_control(const char *text)
 
 const char *text_printable(const void *ctx, const char *text)
 {
+    const char *valid = text_from_bytes(ctx, bytes_of(text));
     struct buffer line = {.ctx = ctx};
 
-    for (const char *at = text_from_bytes(ctx, bytes_of(text)); *at;) {
+    if (!text_has_control(valid))
+        return valid;
+    for (const char *at = valid; *at;) {
         size_t length = control_length(at);
 
         if (length)

@@ -5,6 +5,7 @@
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
 #include "core/preview/events.h"
+#include "core/rates.h"
 #include "core/signals.h"
 #include "sql/store.h"
 
@@ -105,6 +106,7 @@ const struct problem *console_record(struct scope *scope, const struct console_r
         !texts_contain((struct texts){outcomes, COUNT(outcomes)}, report->outcome))
         return problem_new(scope, PROBLEM_INVALID, "invalid_field",
                            "\"state\" must be ready, hung or stopped.");
+    TRY(rate_spend(scope, RATE_CONSOLE, report->project, (int64_t)report->entries.count));
     for (size_t i = 0; i < report->entries.count; i++)
         digests[i] = digest_of(scope, &report->entries.items[i]);
     TRY(store_begin_unsynced(scope));

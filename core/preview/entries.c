@@ -87,7 +87,7 @@ struct json *entry_to_json(const void *ctx, const struct entry *entry)
 
 struct json *entries_to_json(const void *ctx, struct entries entries)
 {
-    struct json *items = json_array(ctx);
+    struct json *items = json_array_for(ctx, entries.count);
 
     for (size_t i = 0; i < entries.count; i++)
         JSON_PUSH(items, entry_to_json(items, &entries.items[i]));
@@ -98,13 +98,14 @@ void entry_describe(struct buffer *text, const struct entry *entry)
 {
     const char *rest = entry->text;
 
-    buffer_add_format(text, "%s ", entry->level);
+    buffer_add_text(text, entry->level);
+    buffer_add_text(text, " ");
     if (entry->source) {
         buffer_add_text(text, text_printable(text->ctx, entry->source));
-        if (entry->line)
-            buffer_add_format(text, ":%" PRId64, entry->line);
         if (entry->line && entry->column)
-            buffer_add_format(text, ":%" PRId64, entry->column);
+            buffer_add_format(text, ":%" PRId64 ":%" PRId64, entry->line, entry->column);
+        else if (entry->line)
+            buffer_add_format(text, ":%" PRId64, entry->line);
         buffer_add_text(text, " ");
     }
     do {

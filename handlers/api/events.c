@@ -1,5 +1,7 @@
 #include "handlers/api/handlers.h"
 
+#include <inttypes.h>
+
 #include "core/base/clock.h"
 #include "core/preview/events.h"
 #include "core/preview/hosts.h"
@@ -34,6 +36,12 @@ static const struct problem *read_cursor(const struct request *req, int64_t *sin
     return request_query_integer(req, "since", 0, INT64_MAX, since);
 }
 
+/* What a woken request asks, so that a crowd can share one answer. */
+static const char *shared_question(const struct request *req, int64_t since)
+{
+    return text_format(req->scope, "%s %" PRId64, req->project, since);
+}
+
 static const struct problem *answer_or_wait(struct request *req, struct response *res,
                                             int64_t project_id, int64_t since, struct watch watch)
 {
@@ -51,7 +59,10 @@ static const struct problem *answer_or_wait(struct request *req, struct response
     JSON_SET(json, "retry_ms", wants_to_wait ? WAITING_RETRY_MS : 0);
     if (!quiet)
         JSON_SET(json, "ports", ports_to_json(scope, project_id));
-    return respond_json(res, 200, json);
+    TRY(store_outcome(scope, respond_json(res, 200, json)));
+    if (!quiet && req->memo->resumed)
+        waiting_share(req, shared_question(req, since), res);
+    return NULL;
 }
 
 const struct problem *events_get(struct request *req, struct response *res)
@@ -62,6 +73,8 @@ const struct problem *events_get(struct request *req, struct response *res)
     int64_t since = -1;
 
     TRY(read_cursor(req, &since));
+    if (req->memo->resumed && waiting_recall(req, shared_question(req, since), res))
+        return NULL;
     TRY(request_query_integer(req, "wait_ms", 0, INT64_MAX, &wait_ms));
     TRY(waiting_limit(req, wait_ms));
     TRY(project_get(scope, req->project, &project));

@@ -8,7 +8,7 @@ import { until } from "../support/wait.js";
 import { load } from "./measure.js";
 
 export const PROGRAMS = ["saferoom-api.fcgi", "saferoom-preview.fcgi", "responder.fcgi"];
-export const NO_RATE_LIMITS = { "errors.per_minute": 1e9 };
+export const NO_RATE_LIMITS = { "errors.per_minute": 1e9, "limits.console_per_minute": 1e9 };
 
 // The two other sites get no access log and no extra headers, and connections are never closed.
 const tunings = {

@@ -39,6 +39,9 @@ static void base64_is_read_as_tools_write_it(void **state)
     assert_int_equal(bytes.length, 4);
     assert_memory_equal(bytes.data, "\xFB\xFF\0a", 4);
     assert_false(base64_decode(*state, bytes_of("YQ"), &bytes));
+    assert_false(base64_decode(*state, bytes_of("A==="), &bytes));
+    assert_false(base64_decode(*state, bytes_of("AA\301A"), &bytes));
+    assert_false(base64_decode(*state, (struct bytes){"YQ\0==", 5}, &bytes));
     assert_false(base64_decode(*state, bytes_of("YQ==YQ=="), &bytes));
     assert_string_equal(base64url_decode_text(*state, base64url_encode(*state, bytes_of("é?>"))),
                         "é?>");

@@ -22,6 +22,7 @@ static void values_keep_their_meaning(void **state)
         {"\xEF\xBB\xBF {\r\n\"a\" : [true, null] }\n", "{\"a\":[true,null]}"},
         {"[9223372036854775807,-9223372036854775808]", NULL},
         {"[0.1,1e+100,0.30000000000000004]", NULL},
+        {"[0,-1,9223372036854775807,-9223372036854775808]", NULL},
         {"\"a\\u0000b\\n\"", NULL},
         {"\"\\ud83d\\ude00\\u00e9\\/\"", "\"😀é/\""},
     };
@@ -33,7 +34,8 @@ static void values_keep_their_meaning(void **state)
 static void what_is_not_json_is_refused(void **state)
 {
     static const char *const cases[] = {
-        "", "[1,]", "{'a':1}", "/**/1", "01", "1 2", "NaN", "\"a\nb\"", "\"\\x\"", "{\"a\"}", "tru",
+        "",         "[1,]",    "{'a':1}", "/**/1", "01",    "1 2",   "NaN",
+        "\"a\nb\"", "\"\\x\"", "{\"a\"}", "tru",   "1 \"a", "{}\"x",
     };
 
     for (size_t i = 0; i < COUNT(cases); i++)
