@@ -6,7 +6,7 @@ AM_CPPFLAGS = -include build-config.h \
 	-DPROGRAMS_DIR='"$(pkglibexecdir)"' \
 	$(FCGI_CFLAGS) $(SODIUM_CFLAGS) $(SQLITE_CFLAGS) $(YAJL_CFLAGS) $(TALLOC_CFLAGS) \
 	$(CONFUSE_CFLAGS) $(PSL_CFLAGS) $(CURL_CFLAGS) $(PCRE_CFLAGS) $(ZLIB_CFLAGS) $(BROTLI_CFLAGS) \
-	$(CMARK_CFLAGS) $(SECCOMP_CFLAGS)
+	$(CMARK_CFLAGS) $(SECCOMP_CFLAGS) $(NETTLE_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(SAFEROOM_CFLAGS)
 AM_LDFLAGS = $(SAFEROOM_LDFLAGS)
 
@@ -14,7 +14,7 @@ AM_LDFLAGS = $(SAFEROOM_LDFLAGS)
 # FastCGI program that came to need it would fail to link.
 CORE_LIBS = libcore.a $(SODIUM_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) $(TALLOC_LIBS) $(CONFUSE_LIBS) \
 	$(PSL_LIBS) $(PCRE_LIBS) $(ZLIB_LIBS) $(BROTLI_LIBS) -lcmark-gfm-extensions $(CMARK_LIBS) \
-	$(SECCOMP_LIBS) -lunistring -lm
+	$(SECCOMP_LIBS) $(NETTLE_LIBS) -lunistring -lm
 
 bin_PROGRAMS = saferoom
 pkglibexec_PROGRAMS = saferoom-api.fcgi saferoom-preview.fcgi

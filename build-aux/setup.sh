@@ -7,7 +7,7 @@ product_packages=(
     libfcgi-dev libsodium-dev libsqlite3-dev libyajl-dev libtalloc-dev libconfuse-dev libpsl-dev
     publicsuffix libunistring-dev libcurl4-openssl-dev libpcre2-dev zlib1g-dev libbrotli-dev
     libcmark-gfm-dev libcmark-gfm-extensions-dev libseccomp-dev apache2-bin libapache2-mod-fcgid
-    chromium bubblewrap fonts-dejavu-core
+    nettle-dev chromium bubblewrap fonts-dejavu-core
 )
 
 as_root() {
