@@ -1,8 +1,6 @@
 #include "cli/remote.h"
 
-#include <curl/curl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/terminal.h"
@@ -12,19 +10,9 @@
 #include "core/projects.h"
 
 enum {
-    CONNECT_SECONDS = 10,
-    SILENT_SECONDS = 60,
     LONGEST_RETRY_SECONDS = 60,
     TRIES = 5,
-    LARGEST_REPLY = 64 << 20,
 };
-
-static const char *from_environment(const char *name)
-{
-    const char *value = getenv(name);
-
-    return value && *value ? value : NULL;
-}
 
 static const struct problem *read_origin(const void *ctx, const char *url, struct origin *origin)
 {
@@ -68,12 +56,6 @@ static const struct problem *read_key(const void *ctx, const char *file, const c
     return NULL;
 }
 
-static int close_remote(struct remote *remote)
-{
-    curl_easy_cleanup(remote->curl);
-    return 0;
-}
-
 const struct problem *remote_open(const void *ctx, const struct options *options,
                                   struct remote **opened)
 {
@@ -89,71 +71,31 @@ const struct problem *remote_open(const void *ctx, const struct options *options
     TRY(read_origin(ctx, options->url ? options->url : from_environment("SAFEROOM_URL"),
                     &remote->origin));
     TRY(read_key(ctx, options->key_file, &remote->key));
-    remote->curl = must(curl_easy_init());
-    talloc_set_destructor(remote, close_remote);
-    return NULL;
+    return client_open(remote, options, &remote->client);
 }
 
-static size_t keep(const char *data, size_t size, size_t count, void *target)
+struct client_reply remote_send(const void *ctx, struct remote *remote,
+                                const struct remote_call *call)
 {
-    struct buffer *buffer = target;
+    void *scratch = must(talloc_new(ctx));
+    const char *headers[] = {
+        CONCAT(scratch, "Authorization: Bearer ", remote->key),
+        call->json ? "Content-Type: application/json" : "Content-Type: application/octet-stream",
+        CONCAT(scratch, "Idempotency-Key: ", call->idempotency_key),
+    };
+    struct client_request request = {
+        .method = call->method,
+        .origin = &remote->origin,
+        .path = CONCAT(scratch, "/api/v1", call->path),
+        .headers = {headers, COUNT(headers) - !call->idempotency_key},
+        .body = call->json ? json_encode(scratch, call->json) : call->body,
+        .chunked = call->chunked,
+        .progress = call->progress,
+    };
+    struct client_reply reply = client_send(ctx, remote->client, &request);
 
-    if (buffer->length > LARGEST_REPLY)
-        return 0;
-    buffer_add(buffer, data, size * count);
-    return size * count;
-}
-
-static int note_sent(void *progress, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
-                     curl_off_t sent)
-{
-    (void)to_get, (void)got, (void)to_send;
-    progress_show(progress, sent);
-    return 0;
-}
-
-static struct curl_slist *make_headers(const void *ctx, const struct remote *remote,
-                                       const struct remote_call *call)
-{
-    struct curl_slist *headers =
-        must(curl_slist_append(NULL, CONCAT(ctx, "Authorization: Bearer ", remote->key)));
-
-    must(curl_slist_append(headers, "Expect:"));
-    must(curl_slist_append(headers, call->json ? "Content-Type: application/json"
-                                               : "Content-Type: application/octet-stream"));
-    if (call->idempotency_key)
-        must(curl_slist_append(headers, CONCAT(ctx, "Idempotency-Key: ", call->idempotency_key)));
-    return headers;
-}
-
-static void set_request(const void *ctx, const struct remote *remote,
-                        const struct remote_call *call)
-{
-    struct bytes body = call->json ? json_encode(ctx, call->json) : call->body;
-    const char *certificates = from_environment("SSL_CERT_FILE");
-    CURL *curl = remote->curl;
-
-    curl_easy_reset(curl);
-    curl_easy_setopt(curl, CURLOPT_URL, CONCAT(ctx, remote->origin.text, "/api/v1", call->path));
-    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "saferoom/" PACKAGE_VERSION);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SILENT_SECONDS);
-    /* A proxy would take the key off this machine, in the clear if the address is http. */
-    if (origin_is_loopback(&remote->origin))
-        curl_easy_setopt(curl, CURLOPT_PROXY, "");
-    if (certificates)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, certificates);
-    if (!text_equal(call->method, "GET")) {
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body.length);
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.data ? body.data : "");
-    }
-    if (call->progress) {
-        curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-        curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, note_sent);
-        curl_easy_setopt(curl, CURLOPT_XFERINFODATA, call->progress);
-    }
+    talloc_free(scratch);
+    return reply;
 }
 
 static const struct problem *not_saferoom(const void *ctx, const struct remote *remote, long status)
@@ -164,13 +106,13 @@ static const struct problem *not_saferoom(const void *ctx, const struct remote *
         remote->origin.text, status);
 }
 
-static const struct problem *refusal(const void *ctx, const struct remote *remote, long status,
-                                     struct bytes body)
+static const struct problem *refusal(const void *ctx, const struct remote *remote,
+                                     const struct client_reply *reply)
 {
+    long status = reply->status;
     const struct json *json;
-    curl_off_t wait = 0;
 
-    if (json_parse(ctx, body, &json) || !json_get_text(json, "code") ||
+    if (json_parse(ctx, reply->body, &json) || !json_get_text(json, "code") ||
         !json_get_text(json, "detail"))
         return not_saferoom(ctx, remote, status);
 
@@ -179,8 +121,7 @@ static const struct problem *refusal(const void *ctx, const struct remote *remot
                     json_get_text(json, "code"), "%s%s", json_get_text(json, "detail"),
                     status == 401 ? " Check SAFEROOM_KEY or --key-file." : "");
 
-    curl_easy_getinfo(remote->curl, CURLINFO_RETRY_AFTER, &wait);
-    problem->retry_after_seconds = status == 429 || status == 503 ? wait : 0;
+    problem->retry_after_seconds = status == 429 || status == 503 ? reply->retry_after_seconds : 0;
     problem->extra = json;
     return problem;
 }
@@ -188,31 +129,15 @@ static const struct problem *refusal(const void *ctx, const struct remote *remot
 static const struct problem *send_once(const void *ctx, struct remote *remote,
                                        const struct remote_call *call, struct bytes *body)
 {
-    void *scratch = must(talloc_new(ctx));
-    struct curl_slist *headers = make_headers(scratch, remote, call);
-    struct buffer reply = {.ctx = ctx};
-    char cause[CURL_ERROR_SIZE] = "";
-    long status = 0;
+    struct client_reply reply = remote_send(ctx, remote, call);
 
-    set_request(scratch, remote, call);
-    curl_easy_setopt(remote->curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(remote->curl, CURLOPT_WRITEFUNCTION, keep);
-    curl_easy_setopt(remote->curl, CURLOPT_WRITEDATA, &reply);
-    curl_easy_setopt(remote->curl, CURLOPT_ERRORBUFFER, cause);
-
-    CURLcode outcome = curl_easy_perform(remote->curl);
-
-    curl_easy_setopt(remote->curl, CURLOPT_ERRORBUFFER, NULL);
-    curl_slist_free_all(headers);
-    talloc_free(scratch);
-    if (outcome != CURLE_OK)
+    if (reply.breakage)
         return problem_new(ctx, PROBLEM_UNAVAILABLE, "unreachable",
                            "No answer from %s (%s). Check that it is running, and --url or "
                            "SAFEROOM_URL.",
-                           remote->origin.text, *cause ? cause : curl_easy_strerror(outcome));
-    curl_easy_getinfo(remote->curl, CURLINFO_RESPONSE_CODE, &status);
-    *body = buffer_bytes(&reply);
-    return status < 300 ? NULL : refusal(ctx, remote, status, *body);
+                           remote->origin.text, reply.breakage);
+    *body = reply.body;
+    return reply.status < 300 ? NULL : refusal(ctx, remote, &reply);
 }
 
 const struct problem *remote_fetch(const void *ctx, struct remote *remote,

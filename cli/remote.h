@@ -1,13 +1,14 @@
 /* A Saferoom server, local or not, as the commands that use its API see it. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/client.h"
 
 /* For `takes` and `help` of those commands. */
-#define REMOTE_OPTIONS "url key-file json"
+#define REMOTE_OPTIONS "url key-file ca-file json"
 #define REMOTE_HELP                                                                                \
     "  --url URL        the server; by default $SAFEROOM_URL\n"                                    \
     "  --key-file FILE  holds the key; by default the key is $SAFEROOM_KEY\n"                      \
+    "  --ca-file FILE   the certificate authority to trust; by default $SSL_CERT_FILE\n"           \
     "  --json           print JSON\n"
 #define PROJECT_HELP "  --project NAME   by default $SAFEROOM_PROJECT, or \"default\"\n"
 
@@ -15,7 +16,7 @@ struct remote {
     struct origin origin;
     const char *key;
     const char *project;
-    void *curl;
+    struct client *client;
 };
 
 struct remote_call {
@@ -24,6 +25,7 @@ struct remote_call {
     const struct json *json;
     struct bytes body; /* if there is no `json` */
     const char *idempotency_key;
+    bool chunked;
     struct progress *progress; /* is moved on by the bytes sent; may be NULL */
 };
 
@@ -40,6 +42,10 @@ MUST_USE const struct problem *remote_call(const void *ctx, struct remote *remot
 /* The same, for a reply that is not JSON. */
 MUST_USE const struct problem *remote_fetch(const void *ctx, struct remote *remote,
                                             const struct remote_call *call, struct bytes *body);
+
+/* Sends it once, and leaves the reply for the caller to judge. */
+struct client_reply remote_send(const void *ctx, struct remote *remote,
+                                const struct remote_call *call);
 
 #define CALL(...) (&(const struct remote_call){__VA_ARGS__})
 
