@@ -127,6 +127,13 @@ const struct problem *leases_renew(struct scope *scope, int64_t worker_id)
     return store_end(scope, NULL);
 }
 
+const struct problem *leases_follow_clock(struct scope *scope, int64_t worker_id, int64_t step)
+{
+    TRY(store_begin_unsynced(scope));
+    store_run(scope, Q_lease_shift, IN(worker_id, step));
+    return store_end(scope, leases_renew(scope, worker_id));
+}
+
 const struct problem *leases_release(struct scope *scope, int64_t worker_id)
 {
     TRY(store_begin_unsynced(scope));

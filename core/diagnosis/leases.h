@@ -23,3 +23,7 @@ MUST_USE const struct problem *leases_renew(struct scope *scope, int64_t worker_
 
 /* Lets others take, at once, each of the worker's runs that has no call in flight. */
 MUST_USE const struct problem *leases_release(struct scope *scope, int64_t worker_id);
+
+/* After the clock has moved by `step`, gives the worker's runs the time that they had left. */
+MUST_USE const struct problem *leases_follow_clock(struct scope *scope, int64_t worker_id,
+                                                   int64_t step);

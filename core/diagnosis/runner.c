@@ -19,6 +19,7 @@ enum {
     TROUBLE_PAUSE_MS = 1000,
     STOPPING_POLL_MS = 10,
     MOST_STOPPING_TROUBLES = 5,
+    LEAST_CLOCK_STEP_MS = 500,
 };
 
 struct runner {
@@ -29,6 +30,8 @@ struct runner {
     struct store *heartbeat_store;
     struct calls *calls;     /* NULL without a model */
     struct call *unrecorded; /* has ended, and is kept until the store takes its outcome */
+    int64_t clock_offset;    /* of the wall clock from the steady one */
+    int64_t collect_from;    /* on the steady clock */
     atomic_bool finished;
 };
 
@@ -45,6 +48,32 @@ static const struct problem *unless_lost(const struct problem *problem)
     return problem && problem->kind == PROBLEM_CONFLICT ? NULL : problem;
 }
 
+/* Reads again if the thread was held up between the two clocks. */
+static int64_t clock_offset(void)
+{
+    for (;;) {
+        int64_t steady = clock_steady();
+        int64_t offset = clock_now() - steady;
+
+        if (clock_steady() - steady < LEAST_CLOCK_STEP_MS / 4)
+            return offset;
+    }
+}
+
+/* After a step of the clock, other workers get a lease's time to notice it too, before their runs
+ * are judged abandoned or overdue. */
+static const struct problem *follow_clock(struct runner *runner, struct scope *scope)
+{
+    int64_t step = clock_offset() - runner->clock_offset;
+
+    if (llabs(step) >= LEAST_CLOCK_STEP_MS) {
+        TRY(leases_follow_clock(scope, runner->stepper.worker_id, step));
+        runner->collect_from = clock_steady() + runner->config->run_lease;
+    }
+    runner->clock_offset += step;
+    return NULL;
+}
+
 /* Does one thing, and sets `idle` if there was nothing. Replies come first: they are paid for. */
 static const struct problem *work_once(struct runner *runner, struct scope *scope, bool stopping,
                                        bool *idle)
@@ -52,6 +81,7 @@ static const struct problem *work_once(struct runner *runner, struct scope *scop
     int64_t worker_id = runner->stepper.worker_id;
     struct call *call = NULL;
 
+    TRY(follow_clock(runner, scope));
     if (runner->calls && !runner->unrecorded)
         runner->unrecorded = calls_take(runner->calls);
     if (runner->unrecorded) {
@@ -59,7 +89,10 @@ static const struct problem *work_once(struct runner *runner, struct scope *scop
         TALLOC_FREE(runner->unrecorded);
         return NULL;
     }
-    TRY(stopping ? leases_release(scope, worker_id) : leases_collect(scope, worker_id));
+    if (stopping)
+        TRY(leases_release(scope, worker_id));
+    else if (clock_steady() >= runner->collect_from)
+        TRY(leases_collect(scope, worker_id));
 
     int64_t run_id = lease_find_ready(scope, worker_id);
 
@@ -155,6 +188,7 @@ void duty_diagnose(struct worker *worker)
     struct runner runner = {.worker = worker, .config = worker_config(worker)};
     uint64_t random;
 
+    runner.clock_offset = clock_offset();
     randombytes_buf(&random, sizeof(random));
     runner.stepper = (struct stepper){(int64_t)(random >> 1 | 1), worker_model(worker)};
     do {

@@ -1,6 +1,9 @@
+-- A heartbeat that lies a whole lease ahead is from before the clock was put back.
 -- name: lease_find_abandoned
 SELECT id FROM runs
-WHERE status = 'running' AND coalesce(worker_id, 0) <> ?1 AND lease_until <= ?2 ORDER BY id LIMIT 1;
+WHERE status = 'running' AND coalesce(worker_id, 0) <> ?1
+  AND (lease_until <= ?2 OR heartbeat_at - ?2 > lease_until - heartbeat_at)
+ORDER BY id LIMIT 1;
 
 -- name: lease_find_overdue
 SELECT id FROM runs WHERE finished_at IS NULL AND deadline_at <= ?1 ORDER BY deadline_at LIMIT 1;
@@ -18,8 +21,13 @@ ORDER BY wake_at, id LIMIT 1;
 
 -- name: lease_take
 UPDATE runs SET status = 'running', phase = coalesce(phase, 'collecting_evidence'), worker_id = ?2,
-                started_at = coalesce(started_at, ?3), heartbeat_at = ?3, lease_until = ?4
+                started_at = coalesce(started_at, ?3), heartbeat_at = ?3, lease_until = ?4,
+                wake_at = wake_at - max(coalesce(heartbeat_at, 0) - ?3, 0)
 WHERE id = ?1;
+
+-- name: lease_shift
+UPDATE runs SET deadline_at = deadline_at + ?2, wake_at = wake_at + ?2
+WHERE status = 'running' AND worker_id = ?1;
 
 -- name: lease_is_held
 SELECT 1 FROM runs WHERE id = ?1 AND worker_id = ?2 AND in_flight IS ?3;
