@@ -33,6 +33,7 @@ static const char walls[] =
     "--setenv HOME /tmp --setenv LANG C.UTF-8 --ro-bind /usr /usr "
     "--ro-bind-try /lib /lib --ro-bind-try /lib64 /lib64 --ro-bind-try /bin /bin "
     "--ro-bind-try /etc/ld.so.cache /etc/ld.so.cache --ro-bind-try /etc/fonts /etc/fonts "
+    "--ro-bind-try /etc/chromium/policies /etc/chromium/policies "
     "--ro-bind-try /var/cache/fontconfig /var/cache/fontconfig --proc /proc --dev /dev "
     "--size 268435456 --tmpfs /tmp --chdir /tmp";
 
