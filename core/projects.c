@@ -5,16 +5,16 @@
 #include "core/audit.h"
 #include "core/base/crypto.h"
 #include "core/base/memory.h"
+#include "core/expiry.h"
 #include "core/preview/events.h"
 #include "core/signals.h"
 #include "core/spool.h"
-#include "sql/store.h"
 
 /* One step of an erasure keeps other writers waiting for tens of milliseconds. */
 enum {
     MAX_NAME_LENGTH = 64,
-    ERASE_STEP_BYTES = 8 << 20,
-    ERASE_ROW_COST = 8192
+    ERASE_STEP_BYTES = 4 << 20,
+    ERASE_ROW_COST = 4096
 };
 
 #define PROJECT_COLUMNS(p)                                                                         \
@@ -71,29 +71,33 @@ struct projects project_list(struct scope *scope, const struct key *key, struct 
     return projects;
 }
 
-/* Returns true once nothing is left. */
-static bool erase_some(struct scope *scope, int64_t id)
+static bool erase_some(struct scope *scope, const void *project_id)
 {
+    int64_t id = *(const int64_t *)project_id;
+    int64_t contents[ERASE_STEP_BYTES / ERASE_ROW_COST];
+    size_t count = 0;
     int64_t size = 0;
 
     if (store_run(scope, Q_project_delete_some_versions, IN(id)))
-        return false;
-    for (int64_t cost = 0; cost < ERASE_STEP_BYTES; cost += size + ERASE_ROW_COST) {
-        if (!store_get(scope, Q_project_delete_one_content, IN(id), OUT(&size))) {
-            store_run(scope, Q_project_delete, IN(id));
-            return true;
-        }
-    }
-    return false;
+        return true;
+
+    struct rows *rows = store_rows(scope, Q_project_first_contents, IN(id));
+
+    for (int64_t cost = 0; cost < ERASE_STEP_BYTES && rows_next(rows, OUT(&contents[count], &size));
+         cost += size + ERASE_ROW_COST)
+        count++;
+    talloc_free(rows);
+    for (size_t i = 0; i < count; i++)
+        store_run(scope, Q_project_delete_content, IN(contents[i]));
+    if (!count)
+        store_run(scope, Q_project_delete, IN(id));
+    return count > 0;
 }
 
 static const struct problem *erase(struct scope *scope, int64_t id)
 {
-    for (bool done = false; !done;) {
-        TRY(store_begin(scope));
-        done = erase_some(scope, id);
-        TRY(store_end(scope, NULL));
-    }
+    while (store_get(scope, Q_project_exists, IN(id), NULL))
+        TRY(expiry_repeat(scope, erase_some, &id));
     spool_forget_project(scope, id);
     store_scrub(scope);
     return NULL;

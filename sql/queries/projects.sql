@@ -15,15 +15,21 @@ UPDATE projects SET last_change = ?2 WHERE id = ?1;
 -- name: project_unname
 UPDATE projects SET name = NULL WHERE id = ?1;
 
+-- name: project_exists
+SELECT 1 FROM projects WHERE id = ?1;
+
 -- name: project_next_deleted
 SELECT id FROM projects WHERE name IS NULL LIMIT 1;
 
 -- name: project_delete_some_versions
 DELETE FROM versions WHERE id IN (SELECT id FROM versions WHERE project_id = ?1 LIMIT 2000);
 
--- name: project_delete_one_content
-DELETE FROM contents WHERE id = (SELECT id FROM contents WHERE project_id = ?1 LIMIT 1)
-RETURNING size;
+-- In the order of writing, which leaves the file's last pages where cutting it finds them fastest.
+-- name: project_first_contents
+SELECT id, size FROM contents WHERE project_id = ?1 ORDER BY +id LIMIT 1024;
+
+-- name: project_delete_content
+DELETE FROM contents WHERE id = ?1;
 
 -- name: project_delete
 DELETE FROM projects WHERE id = ?1;
