@@ -44,9 +44,11 @@ SELECT max(seq) FROM events WHERE project_id = ?1;
 -- name: event_list
 SELECT seq, type, port, rev, snippet_id FROM events WHERE project_id = ?1 AND seq > ?2 ORDER BY seq;
 
+-- No poll lasts a minute, so a later `until` is from before the clock was put back.
 -- name: host_is_noted
 SELECT 1 FROM hosts
-WHERE project_id = ?1 AND client = ?2 AND key_id = ?3 AND port = ?4 AND in_tab = ?5 AND until >= ?6;
+WHERE project_id = ?1 AND client = ?2 AND key_id = ?3 AND port = ?4 AND in_tab = ?5
+  AND until BETWEEN ?6 AND ?6 + 60000;
 
 -- name: host_note
 INSERT INTO hosts (project_id, client, key_id, port, in_tab, until) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
@@ -55,9 +57,9 @@ WHERE hosts.port >= 0;
 
 -- name: host_any
 SELECT 1 FROM hosts
-WHERE project_id = ?1 AND port >= 0 AND until > ?3
+WHERE project_id = ?1 AND port >= 0 AND until BETWEEN ?3 + 1 AND ?3 + 60000
   AND CASE WHEN ?2 = 0 THEN in_tab = 0 ELSE port IN (0, ?2) END
 LIMIT 1;
 
 -- name: host_delete_gone
-DELETE FROM hosts WHERE until <= ?1;
+DELETE FROM hosts WHERE until NOT BETWEEN ?1 + 1 AND ?1 + 60000;
