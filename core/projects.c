@@ -78,6 +78,9 @@ static bool erase_some(struct scope *scope, const void *project_id)
     size_t count = 0;
     int64_t size = 0;
 
+    /* Another process may have finished it, and a new project have the id by now. */
+    if (!store_get(scope, Q_project_is_deleted, IN(id), NULL))
+        return false;
     if (store_run(scope, Q_project_delete_some_versions, IN(id)))
         return true;
 
@@ -96,7 +99,7 @@ static bool erase_some(struct scope *scope, const void *project_id)
 
 static const struct problem *erase(struct scope *scope, int64_t id)
 {
-    while (store_get(scope, Q_project_exists, IN(id), NULL))
+    while (store_get(scope, Q_project_is_deleted, IN(id), NULL))
         TRY(expiry_repeat(scope, erase_some, &id));
     spool_forget_project(scope, id);
     store_scrub(scope);

@@ -15,8 +15,8 @@ UPDATE projects SET last_change = ?2 WHERE id = ?1;
 -- name: project_unname
 UPDATE projects SET name = NULL WHERE id = ?1;
 
--- name: project_exists
-SELECT 1 FROM projects WHERE id = ?1;
+-- name: project_is_deleted
+SELECT 1 FROM projects WHERE id = ?1 AND name IS NULL;
 
 -- name: project_next_deleted
 SELECT id FROM projects WHERE name IS NULL LIMIT 1;

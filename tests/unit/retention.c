@@ -13,26 +13,7 @@
 #include "core/sessions.h"
 #include "core/worker/sweep.h"
 #include "core/writes.h"
-#include "sql/connection.h"
-
-/* The first column of the first row, as text. */
-static const char *ask(struct scope *scope, const char *sql)
-{
-    sqlite3_stmt *row = NULL;
-
-    assert_int_equal(sqlite3_prepare_v2(scope->store->db, sql, -1, &row, NULL), SQLITE_OK);
-    assert_int_equal(sqlite3_step(row), SQLITE_ROW);
-
-    const char *answer = CONCAT(scope, (const char *)sqlite3_column_text(row, 0));
-
-    sqlite3_finalize(row);
-    return answer;
-}
-
-static void tamper(struct scope *scope, const char *sql)
-{
-    assert_int_equal(sqlite3_exec(scope->store->db, sql, NULL, NULL, NULL), SQLITE_OK);
-}
+#include "tests/unit/tamper.h"
 
 static void sweep(struct scope *scope)
 {
