@@ -1,5 +1,6 @@
 #include "core/preview/references.h"
 
+#include "core/base/text.h"
 #include "core/preview/span.h"
 
 static void found(const struct reference_reader *reader, struct bytes url, enum reference_kind kind)
@@ -44,6 +45,7 @@ void references_in_css(struct bytes css, const struct reference_reader *reader)
     /* A plain string is a URL after @import, and directly inside image-set(). */
     size_t image_set_depth = 0;
 
+    span_take(&css, utf8_bom_length(css));
     while (css.length) {
         struct bytes word = span_take_word(&css, "@-_");
 

@@ -72,6 +72,7 @@ static void css_gives_its_urls_and_no_other_text(void **state)
 {
     static const char *const rows[][2] = {
         {"a{b:URL( a ),url(\"b)\"),url('c')}", "a;b);c;"},
+        {"\xEF\xBB\xBF@import 'a';", "a;"},
         {"@import 'a' print;@import url(b);p{content:'c'}", "a;b;"},
         {"p{b:image-set('a' type('image/png'),url(b) 2x,'c');content:'d'}", "a;b;c;"},
         {"/* url(a) */p{content:'\\' url(b)';b:my-url(c)}@namespace url(d);", ""},
