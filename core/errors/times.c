@@ -40,11 +40,13 @@ static const char *read_first_of(const char *at, const char *const *formats, str
     return NULL;
 }
 
+/* Some forms take the clock too. */
 static const char *read_date(const char *at, struct tm *parts)
 {
     static const char *const formats[] = {
-        "%Y-%m-%d", "%Y/%m/%d",   "%Y.%m.%d",  "%a, %d %b %Y", "%d/%b/%Y", "%d-%b-%Y",
-        "%d %b %Y", "%b %d, %Y,", "%b %d, %Y", "%a %b %d %Y",  NULL,
+        "%Y-%m-%d",       "%Y/%m/%d",       "%d.%m.%Y",           "%Y.%m.%d",    "%a, %d %b %Y",
+        "%d/%b/%Y",       "%d-%b-%Y",       "%d %b %Y",           "%b %d, %Y,",  "%b %d, %Y",
+        "%Y%m%dT%H%M%SZ", "%a %b %d %T %Y", "%a %b %d %T UTC %Y", "%a %b %d %Y", NULL,
     };
 
     return read_first_of(at, formats, parts);
@@ -101,7 +103,7 @@ bool time_parse(const char *text, int64_t *time)
 
     double count = strtod(text, &end);
 
-    if (!*end)
+    if (!*end && !strpbrk(text, "xX"))
         return from_count(count, time);
 
     const char *at = read_zone(read_clock(read_date(text, &parts), &parts, &milliseconds), &offset);

@@ -7,9 +7,9 @@
 #define LATEST_TIME ((INT64_C(1) << 43) - 1)
 
 /* RFC 3339 and its near spellings (a space for the T, a comma before the fraction, slashes in the
- * date, an offset with no colon, no seconds, a date alone), the dates of mail, HTTP and access
- * logs, and a count since the epoch in seconds, milliseconds, microseconds or nanoseconds. A time
- * with no zone is in UTC. Refuses times before 1970 or after LATEST_TIME. */
+ * date, an offset with no colon, no seconds, a date alone), 31.01.2026, the dates of mail, HTTP,
+ * ctime() and access logs, and a count since the epoch in seconds, milliseconds, microseconds or
+ * nanoseconds. A time with no zone is in UTC. Refuses times before 1970 or after LATEST_TIME. */
 bool time_parse(const char *text, int64_t *time);
 
 /* The same, from a string or a number. */

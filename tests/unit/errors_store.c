@@ -27,6 +27,11 @@ static void every_spelling_of_a_time_gives_the_same_moment(void **state)
         "March 1, 2026 2:05 PM",
         "2026-03-01T15:05+01:00[Europe/Paris]",
         "Sun Mar 01 2026 15:05:00 GMT+0100 (Central European Standard Time)",
+        "Sun Mar  1 14:05:00 2026",
+        "Sun Mar  1 14:05:00 UTC 2026",
+        "20260301T140500Z",
+        "01.03.2026 14:05",
+        "2026.03.01 14:05",
         "1772373900",
     };
     static const char *const fractions[] = {
@@ -50,6 +55,8 @@ static void every_spelling_of_a_time_gives_the_same_moment(void **state)
         "1969-12-31T00:00:00Z",
         "9999-01-01T00:00:00Z",
         "1e400",
+        "0x65000000",
+        "26.03.01",
     };
     int64_t time;
 
