@@ -7,7 +7,7 @@
 
 #define REDACTED "[redacted]"
 
-/* For all that is stored, and all that comes from a model. */
+/* For all that is stored, and all that comes from a model. Drops colour codes too. */
 const char *redact_text(const void *ctx, const char *text);
 
 /* Redacts every string and name in the tree, and the whole value of a member with a name such as

@@ -77,6 +77,9 @@ static struct pattern known_forms = {.source =
 
 /* clang-format on */
 
+/* Loggers put these between a name and its value. */
+static struct pattern colour_code = {.source = "\\x1b\\[[\\d;]{0,40}+m"};
+
 /* These have no mark of their own, so a check of their content follows. */
 static struct pattern aws_secret = {
     .source = "(?<![\\w/+.-])(?<!sha1=|sha256[:=]|base64,)[A-Za-z0-9/+]{40}(?![\\w/+=-]|\\.\\w)"};
@@ -123,6 +126,7 @@ static const char *if_card(const void *ctx, struct bytes found, const void *stat
 
 const char *secrets_remove(const void *ctx, const char *text)
 {
+    text = pattern_replace(ctx, &colour_code, text, "");
     text = pattern_replace(ctx, &known_forms, text, REDACTED);
     text = pattern_replace(ctx, &assignments, text, REDACTED);
     text = pattern_rewrite(ctx, &aws_secret, text, if_random, NULL);

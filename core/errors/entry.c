@@ -318,12 +318,12 @@ const struct problem *entry_read(struct scope *scope, const void *scratch,
 
     const char *cause = read_exception(&line, others, &stack);
 
-    if (!message && !cause)
+    error->message = keep(scope, scratch, message ? message : cause, MESSAGE_CHARACTERS);
+    if (!error->message || !*error->message)
         return problem_new(scratch, PROBLEM_INVALID, "missing_field",
                            "Add \"message\": a string that is not blank.");
     TRY(read_time(&line, scope->now, others, &entry->time));
     read_labels(scope, &line, error);
-    error->message = keep(scope, scratch, message ? message : cause, MESSAGE_CHARACTERS);
     error->stack = keep(scope, scratch, stack, STACK_CHARACTERS);
     error->context = keep_context(scope, &line, others);
     entry->likeness = likeness_of(scope, scratch, error,

@@ -133,7 +133,7 @@ struct json *error_to_json(const void *ctx, const struct error *error)
     struct json *json = json_object(ctx);
     const struct json *context = NULL;
 
-    if (error->context && json_parse(json, bytes_of(error->context), &context))
+    if (error->context && json_parse_lenient(json, bytes_of(error->context), &context))
         context = json_of_text(json, error->context);
     JSON_SET(json, "id", id_format(json, error->id));
     JSON_SET(json, "group_id", id_format(json, error->group_id));

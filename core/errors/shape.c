@@ -20,7 +20,7 @@ enum {
 #define OBJECT IN_BRACES("|" IN_BRACES("|" IN_BRACES("")))
 
 static struct pattern spacing = {.source = "\\xc2\\xa0 *+|[\\s\\x01-\\x1f]{2,}+|[\\x01-\\x1f]"};
-static struct pattern colours_and_margins = {.source = "\\x1b\\[[\\d;]*+m|^\\s++|(?<!\\s)\\s++$"};
+static struct pattern margins = {.source = "^\\s++|(?<!\\s)\\s++$"};
 
 /* It becomes a number, so that the URL or the word around it is still one detail. */
 static struct pattern redacted = {.source = "\\[redacted\\]"};
@@ -66,7 +66,7 @@ static struct pattern repeats = {.source =
 const char *shape_of(const void *ctx, const char *message)
 {
     const char *start = text_shorten(ctx, message, SHAPE_CHARACTERS);
-    const char *shape = pattern_replace(ctx, &colours_and_margins, start, "");
+    const char *shape = pattern_replace(ctx, &margins, start, "");
 
     shape = pattern_replace(ctx, &spacing, shape, " ");
     shape = pattern_replace(ctx, &redacted, shape, "0");

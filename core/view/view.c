@@ -1,6 +1,5 @@
 #include "core/view/view.h"
 
-#include <sodium.h>
 #include <string.h>
 #include <strings.h>
 
@@ -39,13 +38,8 @@ static const struct form *form_of(const char *path)
 
 const char *image_tag(const void *ctx, const char *type, struct bytes image, const char *alt)
 {
-    size_t size = sodium_base64_encoded_len(image.length, sodium_base64_VARIANT_ORIGINAL);
-    const char *base64 =
-        sodium_bin2base64(NEW_ARRAY(ctx, char, size), size, (const unsigned char *)image.data,
-                          image.length, sodium_base64_VARIANT_ORIGINAL);
-
     return CONCAT(ctx, "<img alt=\"", html_escape(ctx, alt), "\" src=\"data:", type, ";base64,",
-                  base64, "\">");
+                  base64_encode(ctx, image), "\">");
 }
 
 /* Returns a note for the reader, or "". */

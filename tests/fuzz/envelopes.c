@@ -29,8 +29,8 @@ static void check_entry(struct scope *scope, const struct entry *entry)
     HOLDS(is_text(entry->likeness.shape) && !strchr(entry->likeness.shape, '\n'));
     for (size_t i = 0; i < COUNT(texts); i++)
         HOLDS(is_text(texts[i]));
-    HOLDS(!error->context ||
-          (!json_parse(scope, bytes_of(error->context), &context) && context->type == JSON_OBJECT));
+    HOLDS(!error->context || (!json_parse_lenient(scope, bytes_of(error->context), &context) &&
+                              context->type == JSON_OBJECT));
     if (!text_ends_with(error->message, "…"))
         HOLDS(text_equal(redact_text(scope, error->message), error->message));
 }

@@ -59,7 +59,7 @@ static void fuzz_base64(const void *ctx, struct bytes input, const char *text)
     /* Only white space can differ between two spellings of the same bytes. */
     if (strlen(text) == input.length && base64_decode(ctx, input, &decoded))
         HOLDS(text_equal(base64_encode(ctx, decoded),
-                         texts_join(ctx, text_split(ctx, text, " \t\r\n"), "")));
+                         texts_join(ctx, text_split(ctx, text, " \t\r\n\v\f"), "")));
 }
 
 void fuzz_links(struct scope *scope, struct bytes input)

@@ -10,6 +10,7 @@ static const struct plant {
     {"password=Zq7xWv93kPd", "Zq7xWv93kPd"},
     {"{\"api_key\": \"Zq7x Wv93kPd\"}", "Wv93kPd"},
     {"Authorization: Bearer Zq7xWv93kPdZq7xWv93kPd", "Wv93kPd"},
+    {"\x1b[3mpassword\x1b[0m\x1b[2m=\x1b[0mZq7xWv93kPd", "Wv93kPd"},
     {"postgres://app:Zq7xWv93kPd@db/shop", "Wv93kPd"},
     {"ghp_"
      "Zq7xWv93kPdZq7xWv93kPdZq7xWv93kPd012",
@@ -21,7 +22,7 @@ static const struct plant {
 };
 
 enum {
-    FIRST_PERSONAL = 7
+    FIRST_PERSONAL = 8
 };
 
 static void fuzz_text(struct scope *scope, const char *text, size_t choice)

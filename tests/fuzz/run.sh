@@ -15,7 +15,7 @@ targets=("${@:2}")
 # Usage: fuzz TARGET CORPUS OPTION...
 # Prints a row. The log is left beside the corpus, and an input that failed in fuzzed/.
 fuzz() {
-    local log=$2${FUZZ_GROWTH:+-stretched}.log result=passed TIMEFORMAT='cpu %0U %0S'
+    local log=$2${FUZZ_GROWTH:+-stretched}.log result=passed TIMEFORMAT='cpu %U %S'
 
     mkdir -p "$2"
     { time FUZZ_TARGET=$1 fuzzed/fuzzer -dict="$here/words/$1" -max_len=2048 -timeout=120 \
@@ -25,7 +25,7 @@ fuzz() {
         $3 == "cov:" { edges = $4 }
         /^stat::number_of_executed_units/ { runs = $2 }
         /^cpu / { cpu = $2 + $3 }
-        END { printf "%s %-21s %4d s of CPU %9d inputs %5d edges\n", result, name, cpu, runs, edges }
+        END { printf "%s %-21s %4.0f s of CPU %9d inputs %5d edges\n", result, name, cpu, runs, edges }
     ' "$log"
     [ $result = passed ] || { grep -avE '^(#[0-9]|0x|stat::|INFO)' "$log" | tail -n 50 && false; }
 }
@@ -43,7 +43,7 @@ for target in "${targets[@]}"; do
         FUZZ_SECONDS=$seconds fuzz "$target" "fuzzed/corpus/$target" && fuzz_stretched "$target"
     else
         rm -rf "fuzzed/short/$target"
-        fuzz "$target" "fuzzed/short/$target" -seed=1 -runs=3000 -reload=0 -use_cmp=0
+        fuzz "$target" "fuzzed/short/$target" -seed=1 -runs=15000 -reload=0 -use_cmp=0
     fi || status=1
 done
 exit $status

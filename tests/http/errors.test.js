@@ -61,6 +61,14 @@ for (const server of servers) {
       }
     });
 
+    it("drops colour codes, which would hide a word from search and a secret's name", async () => {
+      const message = "\x1b[31mcrimson\x1b[0m \x1b[36mpassword\x1b[0m=hunter22";
+      const { ids, rejected } = await post([{ message }, { message: "\x1b[31m\x1b[0m" }]);
+      const found = await listErrors(api, { q: "crimson" });
+      assert.deepEqual(messages(found), ["crimson password=[redacted]"]);
+      assert.deepEqual([ids.length, rejected[0].index], [1, 1]);
+    });
+
     it("finds the exception that a logger put beside the message", async () => {
       const stack = "TypeError: no cart\n    at pay (/app/a.js:1:1)";
       const [pino, ...zap] = await stored([

@@ -14,7 +14,7 @@ static const char *const shapes[][2] = {
     {"mail to ann@example.com isn't 'sent' or \"on its way\"", "mail to <*> isn't <*> or <*>"},
     {"user=ann role=\"a b\" err=timeout", "user=<*> role=<*> err=timeout"},
     {"ids 1, 2 and 3 in [red, green, blue]", "ids <*> in [<*>]"},
-    {"  \x1b[31mred\x1b[0m\r\n\tline ", "red line"},
+    {"  red\r\n\tline ", "red line"},
     {"java.io.IOException: Broken pipe", "java.io.IOException: Broken pipe"},
     {"drop Task{1f a.B Slot{2 web}} held=Lease{x=1} tags=[a b] by <none>", "drop Task<*> held=<*> tags=<*> by <*>"},
     {"got{\"error\":\"disk full\"}", "got{\"error\":<*>}"},
