@@ -167,7 +167,7 @@ if lighty then
     function _G.saferoom_physical_path(r, stat)
         local attributes, asked, now = r.req_attr, r.req_header, time()
 
-        if not is_read(attributes["request.method"]) or sub(attributes["uri.path"], 1, #PREFIX) ~= PREFIX then
+        if not is_read(attributes["request.method"]) then
             return 0
         end
         if root ~= attributes["physical.doc-root"] then

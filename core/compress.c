@@ -2,13 +2,18 @@
 
 #define ZLIB_CONST
 #include <brotli/encode.h>
-#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 #include <zlib.h>
 
 #include "core/base/memory.h"
 
 enum {
+    /* Below the first, the saving is less than a packet. Above the second, the first reader would
+     * wait longer for the compression than it saves. */
+    LEAST_TO_COMPRESS = 512,
+    MOST_TO_COMPRESS = 16 << 20,
     LARGE_INPUT = 512 << 10,
     GZIP_WINDOW_BITS = 15 + 16,
     GZIP_MEMORY_LEVEL = 8
@@ -19,6 +24,35 @@ const char *encoding_name(enum encoding encoding)
     static const char *const names[] = {"identity", "gzip", "br"};
 
     return names[encoding];
+}
+
+bool encoding_pays(int64_t size)
+{
+    return size >= LEAST_TO_COMPRESS && size <= MOST_TO_COMPRESS;
+}
+
+static bool accepts(const char *header, enum encoding encoding)
+{
+    const char *name = encoding_name(encoding);
+    size_t length = strlen(name);
+
+    for (const char *coding = header; *(coding += strspn(coding, ", \t"));
+         coding += strcspn(coding, ",")) {
+        if (strcspn(coding, ",; \t") != length || strncasecmp(coding, name, length) != 0)
+            continue;
+
+        const char *quality = coding + length + strspn(coding + length, "; \t");
+
+        return strncasecmp(quality, "q=", 2) != 0 || strtod(quality + 2, NULL) > 0;
+    }
+    return false;
+}
+
+enum encoding encoding_accepted(const char *header)
+{
+    if (header && accepts(header, ENCODING_BROTLI))
+        return ENCODING_BROTLI;
+    return header && accepts(header, ENCODING_GZIP) ? ENCODING_GZIP : ENCODING_IDENTITY;
 }
 
 static struct bytes gzip(const void *ctx, struct bytes bytes)

@@ -1,6 +1,9 @@
 /* The content encodings of replies. */
 #pragma once
 
+#include <stdbool.h>
+#include <stdint.h>
+
 #include "core/base/buffer.h"
 
 enum encoding {
@@ -11,6 +14,12 @@ enum encoding {
 
 /* As in Content-Encoding. */
 const char *encoding_name(enum encoding encoding);
+
+/* Whether `size` compressible bytes are worth encoding. */
+bool encoding_pays(int64_t size);
+
+/* The best encoding that an Accept-Encoding header, or NULL, allows. */
+enum encoding encoding_accepted(const char *header);
 
 /* Trades ratio for speed as the input grows, because a first request waits for it. */
 struct bytes encoding_apply(const void *ctx, enum encoding encoding, struct bytes bytes);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fts.h>
 #include <pthread.h>
+#include <sodium.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -11,8 +12,10 @@
 #include "core/base/clock.h"
 #include "core/base/crypto.h"
 #include "core/base/disk.h"
+#include "core/base/grant_files.h"
 #include "core/base/memory.h"
 #include "core/install.h"
+#include "sql/store.h"
 
 enum {
     /* Up to here, passing the bytes through FastCGI is cheaper than having the server open a file.
@@ -20,13 +23,12 @@ enum {
     SMALL_COPY = 16 << 10,
     /* A copy's mtime is its last use, to within TOUCH_AFTER. The sweep spares anything newer than
      * SPARE_FOR, which leaves the web server the difference to open it. */
-    TOUCH_AFTER_SECONDS = 30,
-    SPARE_FOR_SECONDS = 60,
+    TOUCH_AFTER_SECONDS = SPOOL_FRESH_SECONDS - 15,
+    SPARE_FOR_SECONDS = SPOOL_FRESH_SECONDS + 15,
     KEEP_FOR_SECONDS = 3600,
 };
 
-/* Copies are not synced, so one from before a power cut may be torn. Their names hold the boot. */
-static char boot[9];
+static char boot[sizeof("01234567-0123-0123-0123-0123456789ab")];
 
 static void read_boot(void)
 {
@@ -38,9 +40,41 @@ static void read_boot(void)
         close(fd);
 }
 
+const char *spool_boot(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, read_boot);
+    return boot;
+}
+
 const char *spool_folder(const void *ctx, const struct config *config)
 {
     return CONCAT(ctx, install_cache_folder(ctx, config), "/spool");
+}
+
+/* The store's secret keeps other users of the machine from guessing names. The boot is in it
+ * because copies are not synced, so one from before a power cut may be torn. */
+static const unsigned char *naming_key(struct scope *scope)
+{
+    static _Thread_local unsigned char key[crypto_shorthash_siphashx24_KEYBYTES];
+    static _Thread_local bool known;
+    struct bytes secret;
+
+    if (!known && (known = store_get(scope, Q_spool_secret, NULL, OUT(&secret))))
+        crypto_generichash(key, sizeof(key), (const unsigned char *)spool_boot(), sizeof(boot),
+                           (const unsigned char *)secret.data, secret.length);
+    return key;
+}
+
+const char *spool_name_prefix(struct scope *scope, int64_t project_id)
+{
+    unsigned char hash[crypto_shorthash_siphashx24_BYTES];
+
+    crypto_shorthash_siphashx24(hash, (const unsigned char *)&project_id, sizeof(project_id),
+                                naming_key(scope));
+    return CONCAT(scope, id_format(scope, project_id), "/",
+                  hex_encode(scope, (struct bytes){(const char *)hash, sizeof(hash)}), "-");
 }
 
 const char *rendition_tag(const void *ctx, const struct rendition *rendition)
@@ -52,12 +86,17 @@ const char *rendition_tag(const void *ctx, const struct rendition *rendition)
                   encoded ? encoding_name(rendition->encoding) : "");
 }
 
+static bool is_marked(const struct scope *scope, const struct stat *status)
+{
+    return llabs(scope->now / SECOND_MS - status->st_mtime) < TOUCH_AFTER_SECONDS;
+}
+
 /* Marks an open copy as in use. False if the sweep got there first. */
 static bool claim(const struct scope *scope, int fd, struct stat *status)
 {
     if (fstat(fd, status) != 0)
         return false;
-    if (llabs(scope->now / SECOND_MS - status->st_mtime) < TOUCH_AFTER_SECONDS)
+    if (is_marked(scope, status))
         return true;
     return flock(fd, LOCK_SH) == 0 && futimens(fd, NULL) == 0 && fstat(fd, status) == 0 &&
            status->st_nlink > 0;
@@ -96,16 +135,31 @@ const struct problem *spool_write(struct scope *scope, const char *path, struct 
     return disk_write(scope, path, bytes, SHARED_FILE_MODE);
 }
 
+static const char *name_of(struct scope *scope, const struct rendition *rendition)
+{
+    return CONCAT(scope, spool_name_prefix(scope, rendition->content->project_id),
+                  rendition_tag(scope, rendition));
+}
+
+static const char *path_of(struct scope *scope, const char *name)
+{
+    return CONCAT(scope, spool_folder(scope, scope->config), "/", name);
+}
+
+bool spool_keep(struct scope *scope, const struct rendition *rendition)
+{
+    const char *path = path_of(scope, name_of(scope, rendition));
+    struct stat status;
+
+    return stat(path, &status) == 0 &&
+           (is_marked(scope, &status) || find_copy(scope, path, true, &(struct copy){0}));
+}
+
 const struct problem *spool_fetch(struct scope *scope, const struct rendition *rendition,
                                   bool by_name, struct copy *copy)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-    pthread_once(&once, read_boot);
-
-    const char *name = CONCAT(scope, id_format(scope, rendition->content->project_id), "/",
-                              rendition_tag(scope, rendition), "-", boot);
-    const char *path = CONCAT(scope, spool_folder(scope, scope->config), "/", name);
+    const char *name = name_of(scope, rendition);
+    const char *path = path_of(scope, name);
     struct bytes bytes;
 
     *copy = (struct copy){.name = name};
@@ -139,6 +193,7 @@ struct spooled {
     const char *path;
     int64_t idle_seconds;
     int64_t size;
+    bool is_grant;
 };
 
 static int idlest_first(const void *a, const void *b)
@@ -173,6 +228,7 @@ const struct problem *spool_sweep(struct scope *scope)
 {
     char *folder = CONCAT(scope, spool_folder(scope, scope->config));
     FTS *walk = fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    const char *grants = grant_folder(scope, scope->config->data_dir);
     struct spooled *copies = NULL;
     size_t count = 0;
     int64_t total = 0;
@@ -184,14 +240,16 @@ const struct problem *spool_sweep(struct scope *scope)
             continue;
         APPEND(scope, copies, count,
                (struct spooled){CONCAT(scope, entry->fts_path), idle_seconds(entry->fts_statp),
-                                entry->fts_statp->st_blocks * 512});
+                                entry->fts_statp->st_blocks * 512,
+                                text_starts_with(entry->fts_path, grants)});
         total += copies[count - 1].size;
     }
     fts_close(walk);
     if (copies)
         qsort(copies, count, sizeof(*copies), idlest_first);
     for (size_t i = 0; i < count; i++)
-        if ((total > scope->config->spool_size || copies[i].idle_seconds > KEEP_FOR_SECONDS) &&
+        if ((total > scope->config->spool_size || copies[i].idle_seconds > KEEP_FOR_SECONDS ||
+             copies[i].is_grant) &&
             evict(copies[i].path))
             total -= copies[i].size;
     return NULL;

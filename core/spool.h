@@ -5,6 +5,11 @@
 #include "core/compress.h"
 #include "core/contents.h"
 
+enum {
+    /* A copy whose mtime is this near is safe from the sweep while the web server opens it. */
+    SPOOL_FRESH_SECONDS = 45
+};
+
 /* Everything that decides the bytes of a copy. */
 struct rendition {
     const struct content *content;
@@ -30,6 +35,15 @@ const char *rendition_tag(const void *ctx, const struct rendition *rendition);
 MUST_USE const struct problem *spool_fetch(struct scope *scope, const struct rendition *rendition,
                                            bool by_name, struct copy *copy);
 
+/* Marks the copy as in use, if there is one. It makes none. */
+bool spool_keep(struct scope *scope, const struct rendition *rendition);
+
+/* A copy's name is this and its tag. Without the store, nobody can guess it. */
+const char *spool_name_prefix(struct scope *scope, int64_t project_id);
+
+/* The kernel's id for this boot. */
+const char *spool_boot(void);
+
 /* Puts a file in a folder of the spool, making the folders if need be. */
 MUST_USE const struct problem *spool_write(struct scope *scope, const char *path,
                                            struct bytes bytes);
@@ -37,5 +51,6 @@ MUST_USE const struct problem *spool_write(struct scope *scope, const char *path
 const char *spool_folder(const void *ctx, const struct config *config);
 void spool_forget_project(struct scope *scope, int64_t project_id);
 
-/* Removes copies unused for an hour, then the least recently used until the spool fits its size. */
+/* Removes grants that are over and copies unused for an hour, then the least recently used until
+ * the spool fits its size. */
 MUST_USE const struct problem *spool_sweep(struct scope *scope);

@@ -1,45 +1,18 @@
 #include "fcgi/deliver.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "core/base/assets.h"
-
-/* Below the first, the saving is less than a packet. Above the second, the first reader would wait
- * longer for the compression than it saves. */
-enum {
-    LEAST_TO_COMPRESS = 512,
-    MOST_TO_COMPRESS = 16 << 20
-};
-
-static bool accepts(struct texts codings, const char *name)
-{
-    size_t length = strlen(name);
-
-    for (size_t i = 0; i < codings.count; i++) {
-        const char *coding = codings.items[i];
-        const char *quality = strcasestr(coding, "q=");
-
-        if (strcspn(coding, "; ") == length && strncasecmp(coding, name, length) == 0)
-            return !quality || strtod(quality + 2, NULL) > 0;
-    }
-    return false;
-}
+#include "core/base/memory.h"
 
 enum encoding deliver_encoding(const struct request *req, int64_t size)
 {
-    const char *header = request_variable(req, "HTTP_ACCEPT_ENCODING");
-
-    if (!header || size < LEAST_TO_COMPRESS || size > MOST_TO_COMPRESS ||
-        request_variable(req, "HTTP_RANGE"))
+    if (!encoding_pays(size) || request_variable(req, "HTTP_RANGE"))
         return ENCODING_IDENTITY;
-
-    struct texts codings = text_split(req->scope, header, ",");
-
-    if (accepts(codings, encoding_name(ENCODING_BROTLI)))
-        return ENCODING_BROTLI;
-    return accepts(codings, encoding_name(ENCODING_GZIP)) ? ENCODING_GZIP : ENCODING_IDENTITY;
+    return encoding_accepted(request_variable(req, "HTTP_ACCEPT_ENCODING"));
 }
 
 static bool is_satisfiable(const char *range, int64_t size)
@@ -93,23 +66,55 @@ const struct problem *deliver(const struct request *req, struct response *res,
     return NULL;
 }
 
+static const struct problem *send_encoded(struct response *res, const char *type,
+                                          enum encoding encoding, struct bytes encoded)
+{
+    response_header(res, "Vary", "Accept-Encoding");
+    if (encoding != ENCODING_IDENTITY)
+        response_header(res, "Content-Encoding", encoding_name(encoding));
+    return respond_bytes(res, 200, type, encoded);
+}
+
 const struct problem *deliver_bytes(const struct request *req, struct response *res,
                                     const char *type, struct bytes body)
 {
     enum encoding encoding = deliver_encoding(req, (int64_t)body.length);
 
-    response_header(res, "Vary", "Accept-Encoding");
-    if (encoding != ENCODING_IDENTITY)
-        response_header(res, "Content-Encoding", encoding_name(encoding));
-    return respond_bytes(res, 200, type, encoding_apply(req->scope, encoding, body));
+    return send_encoded(res, type, encoding, encoding_apply(req->scope, encoding, body));
+}
+
+/* A process compresses each built-in asset once, and keeps it. */
+static struct bytes encode_asset(struct bytes asset, enum encoding encoding)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct encoded_asset {
+        const char *source;
+        enum encoding encoding;
+        struct bytes bytes;
+    } * kept;
+    static size_t count;
+    size_t i = 0;
+
+    pthread_mutex_lock(&lock);
+    while (i < count && (kept[i].source != asset.data || kept[i].encoding != encoding))
+        i++;
+    if (i == count)
+        APPEND(NULL, kept, count,
+               (struct encoded_asset){asset.data, encoding, encoding_apply(kept, encoding, asset)});
+
+    struct bytes bytes = kept[i].bytes;
+
+    pthread_mutex_unlock(&lock);
+    return bytes;
 }
 
 const struct problem *deliver_asset(const struct request *req, struct response *res,
-                                    const char *type, struct bytes body)
+                                    const char *type, struct bytes asset)
 {
-    res->tag = CONCAT(req->scope, assets_version, "-",
-                      encoding_name(deliver_encoding(req, (int64_t)body.length)));
+    enum encoding encoding = deliver_encoding(req, (int64_t)asset.length);
+
+    res->tag = CONCAT(req->scope, assets_version, "-", encoding_name(encoding));
     if (texts_contain(request_tags(req, "HTTP_IF_NONE_MATCH"), res->tag))
         return respond_empty(res, 304);
-    return deliver_bytes(req, res, type, body);
+    return send_encoded(res, type, encoding, encode_asset(asset, encoding));
 }

@@ -9,10 +9,11 @@ enum encoding deliver_encoding(const struct request *req, int64_t size);
 MUST_USE const struct problem *deliver(const struct request *req, struct response *res,
                                        const struct rendition *rendition, const char *type);
 
-/* These two compress on each call, so they suit what is made for one request, or rarely asked for.
- */
+/* Compresses on each call, so it suits what is made for one request. */
 const struct problem *deliver_bytes(const struct request *req, struct response *res,
                                     const char *type, struct bytes body);
-/* For bytes that change only with the programs: a browser that holds them gets a 304. */
+
+/* For bytes that are built into the program (core/base/assets.h), and no others: they are known by
+ * their address, and compressed once. A browser that holds them gets a 304. */
 const struct problem *deliver_asset(const struct request *req, struct response *res,
-                                    const char *type, struct bytes body);
+                                    const char *type, struct bytes asset);

@@ -2,6 +2,7 @@
 
 #include "core/base/template.h"
 #include "core/install.h"
+#include "core/preview/links.h"
 #include "core/spool.h"
 #include "core/vhosts.h"
 
@@ -14,6 +15,7 @@ const char *grant_server_lines(const void *ctx, const struct config *config, con
         return "";
     JSON_SET(values, "spool", spool_folder(values, config));
     JSON_SET(values, "cache", install_cache_folder(values, config));
+    JSON_SET(values, "prefix", LINK_CONTENT_PREFIX);
     JSON_SET(values, "script", CONCAT(values, scripts, "/saferoom-grants.lua"));
     return template_render(ctx, CONCAT(ctx, "conf/", server, "-grants.conf.in"), values,
                            vhosts_escape)

@@ -2,10 +2,9 @@
 #include <string.h>
 
 #include "core/base/assets.h"
-#include "core/media.h"
 #include "core/preview/links.h"
 #include "core/preview/policy.h"
-#include "core/preview/prepare.h"
+#include "core/preview/served.h"
 #include "fcgi/deliver.h"
 #include "handlers/preview/program.h"
 
@@ -28,58 +27,26 @@ static const struct problem *redirect(struct request *req, struct response *res,
     return respond_empty(res, 302);
 }
 
-static struct preparation preparation_for(const struct visit *visit)
-{
-    struct preparation preparation = {.is_port = visit->is_port, .absence = visit->absence};
-
-    for (const char *at = visit->path; (at = strchr(at, '/')); at++)
-        preparation.depth++;
-    return preparation;
-}
-
-/* Only what a browser is about to run is prepared. A fetch gets the file as it was written. */
-static preparer *preparer_for(const struct request *req, const struct visit *visit,
-                              const struct media *media)
-{
-    if (is_for(req, "iframe") && media_is_html(media))
-        return prepare_page;
-    if (visit->is_port && is_for(req, "style") && text_equal(media->type, "text/css"))
-        return prepare_stylesheet;
-    if (visit->is_port && is_for(req, "script") && text_equal(media->type, "text/javascript"))
-        return prepare_script;
-    return NULL;
-}
-
 static const struct problem *send_file(struct request *req, struct response *res,
                                        const struct visit *visit)
 {
-    const struct media *media = media_of_path(visit->path);
-    struct preparation preparation = preparation_for(visit);
-    struct rendition rendition = {
-        .content = &visit->content,
-        .prepare = preparer_for(req, visit, media),
-        .settings = &preparation,
-    };
-    /* Text in another encoding is left to declare it itself, as it would on a plain server. */
-    bool utf8 = media->is_text && visit->content.is_utf8;
-    int64_t size = visit->content.size;
+    const struct served *served =
+        served_new(req->scope, visit->is_port, visit->path, &visit->content);
+    struct rendition rendition =
+        is_for(req, served->destination) ? served->prepared : served->as_written;
 
-    if (rendition.prepare)
-        rendition.shape = preparation_shape(req->scope, &preparation);
-    if (rendition.prepare == prepare_page)
-        size += (int64_t)asset_get("bundles/runtime.js").length;
-    if (media->compressible)
-        rendition.encoding = deliver_encoding(req, size);
-    return deliver(req, res, &rendition,
-                   utf8 ? CONCAT(req->scope, media->type, "; charset=utf-8") : media->type);
+    if (served->compressible)
+        rendition.encoding = deliver_encoding(req, served_size(&rendition));
+    return deliver(req, res, &rendition, served->type);
 }
 
 /* A page of ours, with the runtime in it. */
 static const struct problem *send_own_page(struct request *req, struct response *res,
                                            const struct visit *visit, int status, struct bytes page)
 {
-    struct preparation preparation = preparation_for(visit);
+    struct preparation preparation = served_preparation(visit->is_port, visit->path);
 
+    preparation.absence = visit->absence;
     return respond_bytes(res, status, "text/html; charset=utf-8",
                          prepare_page(req->scope, page, &preparation));
 }
@@ -113,7 +80,7 @@ void content_allow_reading(struct response *res)
     response_header(res, "Timing-Allow-Origin", "*");
 }
 
-static void confine(struct request *req, struct response *res, const struct visit *visit)
+void content_confine(struct request *req, struct response *res, const struct visit *visit)
 {
     struct scope *scope = req->scope;
 
@@ -136,7 +103,9 @@ const struct problem *content_get(struct request *req, struct response *res)
 
     TRY(preview_visit(req, &visit));
     TRY(send_content(req, res, &visit));
-    confine(req, res, &visit);
+    content_confine(req, res, &visit);
+    if (res->tag)
+        granting_consider(req, &visit);
     return NULL;
 }
 
@@ -145,7 +114,7 @@ const struct problem *content_preflight(struct request *req, struct response *re
     struct visit visit;
 
     TRY(preview_visit(req, &visit));
-    confine(req, res, &visit);
+    content_confine(req, res, &visit);
     response_header(res, "Access-Control-Allow-Methods", "*");
     response_header(res, "Access-Control-Allow-Headers", "*, Authorization");
     response_header(res, "Access-Control-Max-Age", "600");
@@ -157,7 +126,7 @@ const struct problem *content_get_indexeddb(struct request *req, struct response
     struct visit visit;
 
     TRY(preview_visit(req, &visit));
-    confine(req, res, &visit);
+    content_confine(req, res, &visit);
     return respond_bytes(res, 200, "text/javascript",
                          bytes_of(prepare_bundle(req->scope, "indexeddb")));
 }
@@ -171,7 +140,7 @@ const struct problem *content_get_shell(struct request *req, struct response *re
     if (!is_for(req, "iframe"))
         return problem_new(req->scope, PROBLEM_NOT_FOUND, "not_found",
                            "This page only works inside a preview.");
-    confine(req, res, &visit);
+    content_confine(req, res, &visit);
     return respond_bytes(
         res, 200, "text/html; charset=utf-8",
         bytes_of(CONCAT(req->scope, "<script>", asset_get("bundles/shell.js").data, "</script>")));

@@ -15,8 +15,8 @@ static handler cut_short, warm;
 
 /* clang-format off */
 static const struct route routes[] = {
-    {"GET", CONTENT_ROOT ".saferoom/indexeddb.js", 0, BODY_NONE, content_get_indexeddb},
-    {"GET", CONTENT_ROOT ".saferoom/shell.html",   0, BODY_NONE, content_get_shell},
+    {"GET", CONTENT_ROOT OWN_FILES "indexeddb.js", 0, BODY_NONE, content_get_indexeddb},
+    {"GET", CONTENT_ROOT OWN_FILES "shell.html",   0, BODY_NONE, content_get_shell},
     {"GET", CONTENT_ROOT "{path...}",              0, BODY_NONE, content_get},
     {"GET", LINK_RELAY_PREFIX "{token}/{path...}", 0, BODY_NONE, relay_get},
     {"GET", LINK_CONTENT_PREFIX "{rest...}",       0, BODY_NONE, cut_short},
@@ -66,7 +66,7 @@ struct bytes preview_notice(const void *ctx, const char *heading, const char *de
     return template_render(ctx, "web/relay/notice.html", values, html_escape);
 }
 
-static void start_reply(struct request *req, struct response *res)
+void preview_start_reply(struct request *req, struct response *res)
 {
     bool is_versioned =
         text_starts_with(req->path, RELAY_SCRIPTS) && text_equal(req->query, assets_version);
@@ -113,4 +113,5 @@ static void explain(struct request *req, struct response *res, const struct prob
                   preview_notice(scope, heading_of(problem), problem->detail));
 }
 
-const struct program preview_program = {"preview", STORE_READ_ONLY, start_reply, dispatch, explain};
+const struct program preview_program = {"preview", STORE_READ_ONLY, preview_start_reply, dispatch,
+                                        explain};

@@ -8,12 +8,21 @@ extern const struct program preview_program;
 
 /* Our own scripts, which are the same for every link. */
 #define RELAY_SCRIPTS "/static/"
+/* Our own files under a link. */
+#define OWN_FILES ".saferoom/"
 
 handler relay_get, relay_get_script;
 handler content_get, content_get_indexeddb, content_get_shell, content_preflight;
 
 /* Adds the CORS headers that let a sandboxed page read the reply. */
 void content_allow_reading(struct response *res);
+
+/* Adds the headers that every reply has, and those of a link's content. */
+void preview_start_reply(struct request *req, struct response *res);
+void content_confine(struct request *req, struct response *res, const struct visit *visit);
+
+/* Notes that the visit's file is being sent, and grants its link if that would pay. */
+void granting_consider(struct request *req, const struct visit *visit);
 
 /* Verifies the route's {token} and finds its {path}. */
 MUST_USE const struct problem *preview_visit(struct request *req, struct visit *visit);
