@@ -9,6 +9,7 @@
 #include "core/base/memory.h"
 #include "sql/attendance.h"
 #include "sql/link_watch.h"
+#include "sql/migrate.h"
 
 enum {
     BUSY_TIMEOUT_MS = 5000,
@@ -47,6 +48,17 @@ void connection_unlock(const struct store *store)
     flock(store->folder_fd, LOCK_UN);
 }
 
+bool connection_is_locked_by_another(const struct store *store)
+{
+    return flock(store->folder_fd, LOCK_SH | LOCK_NB) != 0 || flock(store->folder_fd, LOCK_UN) != 0;
+}
+
+void connection_roll_back(const struct store *store)
+{
+    if (!sqlite3_get_autocommit(store->db))
+        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+}
+
 static int close_store(struct store *store)
 {
     bool may_checkpoint = store->db && sqlite3_db_readonly(store->db, "main") == 0;
@@ -54,8 +66,10 @@ static int close_store(struct store *store)
     connection_close_rows(store);
     for (size_t i = 0; i < QUERY_COUNT; i++)
         sqlite3_finalize(store->statements[i]);
-    if (may_checkpoint)
+    if (may_checkpoint) {
         connection_lock(store);
+        migrate_spare_if_newer(store);
+    }
     sqlite3_close(store->db);
     close(store->folder_fd);
     return 0;
@@ -121,6 +135,7 @@ void store_scrub(struct scope *scope)
 {
     struct store *store = scope->store;
 
+    store_drop_moment(scope);
     connection_close_rows(store);
     connection_lock(store);
     sqlite3_busy_timeout(store->db, SCRUB_TIMEOUT_MS);

@@ -5,6 +5,7 @@
 
 struct rows {
     struct scope *scope;
+    struct store *store;
     enum query query;
     sqlite3_stmt *statement; /* NULL once closed */
     bool interrupted;
@@ -14,7 +15,7 @@ static void note_failure(struct scope *scope, enum query query)
 {
     struct problem *failure = NEW(scope, struct problem);
 
-    *failure = *connection_problem(scope, scope->store);
+    *failure = *connection_problem(scope, connection_in_use(scope->store));
     failure->cause = CONCAT(failure, failure->cause, " The query was ", query_names[query], ".");
     scope->store_failure = failure;
 }
@@ -23,7 +24,7 @@ static int close_rows(struct rows *rows)
 {
     if (rows->statement) {
         sqlite3_reset(rows->statement);
-        rows->scope->store->open_rows[rows->query] = NULL;
+        rows->store->open_rows[rows->query] = NULL;
         rows->statement = NULL;
     }
     return 0;
@@ -60,7 +61,7 @@ static int bind_value(sqlite3_stmt *statement, int index, const struct sql_in *i
 /* Returns the kept statement with `in` bound, or NULL after a failure. */
 static sqlite3_stmt *start(struct scope *scope, enum query query, const struct sql_in *in)
 {
-    struct store *store = scope->store;
+    struct store *store = connection_in_use(scope->store);
     sqlite3_stmt **statement = &store->statements[query];
     int status = SQLITE_OK;
     int bound = 0;
@@ -78,7 +79,7 @@ static sqlite3_stmt *start(struct scope *scope, enum query query, const struct s
         return NULL;
     }
     assert(bound == sqlite3_bind_parameter_count(*statement));
-    assert(store->writing || sqlite3_stmt_readonly(*statement));
+    assert(scope->store->writing || sqlite3_stmt_readonly(*statement));
     return *statement;
 }
 
@@ -112,7 +113,7 @@ static void read_row(const void *ctx, sqlite3_stmt *statement, const struct sql_
 
 static bool step(struct scope *scope, enum query query, const struct sql_out *out)
 {
-    sqlite3_stmt *statement = scope->store->statements[query];
+    sqlite3_stmt *statement = connection_in_use(scope->store)->statements[query];
     int status = sqlite3_step(statement);
 
     if (status == SQLITE_ROW)
@@ -136,16 +137,17 @@ bool store_get(struct scope *scope, enum query query, const struct sql_in *in,
 int64_t store_run(struct scope *scope, enum query query, const struct sql_in *in)
 {
     store_get(scope, query, in, NULL);
-    return scope->store_failure ? 0 : sqlite3_changes64(scope->store->db);
+    return scope->store_failure ? 0 : sqlite3_changes64(connection_in_use(scope->store)->db);
 }
 
 struct rows *store_rows(struct scope *scope, enum query query, const struct sql_in *in)
 {
     struct rows *rows = NEW(scope, struct rows);
 
-    *rows = (struct rows){scope, query, start(scope, query, in), false};
+    *rows = (struct rows){scope, connection_in_use(scope->store), query, start(scope, query, in),
+                          false};
     if (rows->statement)
-        scope->store->open_rows[query] = rows;
+        rows->store->open_rows[query] = rows;
     talloc_set_destructor(rows, close_rows);
     return rows;
 }

@@ -20,6 +20,10 @@ enum store_access {
 MUST_USE const struct problem *store_open(const void *ctx, const char *data_dir,
                                           enum store_access access, struct store **store);
 
+/* From now on, threads that write at the same time share a commit and its sync. Call it before any
+ * thread starts, and only in a process that opens no other store. */
+void store_group_writes(void);
+
 /* Begins a write transaction, queueing behind every other writer, and renews scope->now. All writes
  * need one. An inner transaction joins the outer, and its problem must be passed outwards. */
 MUST_USE const struct problem *store_begin(struct scope *scope);
@@ -30,11 +34,22 @@ MUST_USE const struct problem *store_begin_unsynced(struct scope *scope);
 /* Begins a transaction in which all reads see one moment. No write may begin inside it. */
 MUST_USE const struct problem *store_begin_read(struct scope *scope);
 
+/* Has all reads see one moment, which spares each its locks, until a write begins or the moment is
+ * dropped. Drop it before any wait, since the log cannot be emptied meanwhile. */
+void store_hold_moment(struct scope *scope);
+void store_drop_moment(struct scope *scope);
+/* If a moment is held, takes a new one, so that later reads see all that is committed by now. */
+void store_renew_moment(struct scope *scope);
+
 /* Commits if `problem` is NULL and no query failed, else rolls back. Returns what went wrong:
  *
  *     TRY(store_begin(scope));
  *     return store_end(scope, change_things(scope)); */
 MUST_USE const struct problem *store_end(struct scope *scope, const struct problem *problem);
+
+/* For a job of many long transactions: after each, lets the writers that it held up have the store
+ * for as long as they keep it busy, but no longer than half of what the transaction took. */
+void store_give_way(struct scope *scope);
 
 /* Calls `action` once the outermost transaction has committed, and never if it does not. */
 void store_after_commit(struct scope *scope, void (*action)(const struct config *, int64_t),

@@ -2,7 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
-#include "sql/migrate.h"
+#include "sql/group.h"
 
 struct after_commit {
     void (*action)(const struct config *, int64_t);
@@ -24,7 +24,36 @@ const struct problem *store_outcome(const struct scope *scope, const struct prob
     return scope->store_failure ? scope->store_failure : problem;
 }
 
-static const struct problem *begin(struct scope *scope, bool writing, bool unsynced)
+static void end_read(struct scope *scope)
+{
+    connection_close_rows(scope->store);
+    store_run(scope, Q_commit, NULL);
+    connection_roll_back(scope->store);
+}
+
+void store_hold_moment(struct scope *scope)
+{
+    assert(!scope->store->depth && !scope->store->holding);
+    store_run(scope, Q_begin_read, NULL);
+    scope->store->holding = true;
+}
+
+void store_drop_moment(struct scope *scope)
+{
+    if (scope->store->holding)
+        end_read(scope);
+    scope->store->holding = false;
+}
+
+void store_renew_moment(struct scope *scope)
+{
+    if (scope->store->holding && !scope->store->depth) {
+        store_drop_moment(scope);
+        store_hold_moment(scope);
+    }
+}
+
+static const struct problem *begin(struct scope *scope, bool writing, bool synced)
 {
     struct store *store = scope->store;
 
@@ -36,32 +65,24 @@ static const struct problem *begin(struct scope *scope, bool writing, bool unsyn
     connection_close_rows(store);
     store->writing = writing;
     if (writing) {
-        connection_lock(store);
+        store_drop_moment(scope);
+        group_enter(scope, synced);
+        store->began_at = clock_steady();
         scope->now = clock_now();
+    } else if (!store->holding) {
+        store_run(scope, Q_begin_read, NULL);
     }
-    /* A pragma takes effect when it is compiled, so it cannot be a kept query. */
-    if (writing && unsynced != store->unsynced) {
-        const char *sql = unsynced ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL";
-
-        if (sqlite3_exec(store->db, sql, NULL, NULL, NULL) == SQLITE_OK)
-            store->unsynced = unsynced;
-        else
-            scope->store_failure = connection_problem(scope, store);
-    }
-    store_run(scope, writing ? Q_begin_write : Q_begin_read, NULL);
-    if (writing)
-        migrate_check_unchanged(scope);
     return scope->store_failure ? store_end(scope, NULL) : NULL;
 }
 
 const struct problem *store_begin(struct scope *scope)
 {
-    return begin(scope, true, false);
+    return begin(scope, true, true);
 }
 
 const struct problem *store_begin_unsynced(struct scope *scope)
 {
-    return begin(scope, true, true);
+    return begin(scope, true, false);
 }
 
 const struct problem *store_begin_read(struct scope *scope)
@@ -75,17 +96,32 @@ const struct problem *store_end(struct scope *scope, const struct problem *probl
 
     if (--store->depth)
         return store_outcome(scope, problem);
-    connection_close_rows(store);
-    if (!problem)
-        store_run(scope, Q_commit, NULL);
-    if (!sqlite3_get_autocommit(store->db))
-        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
-    if (store->writing)
-        connection_unlock(store);
+    connection_close_rows(connection_in_use(store));
+    if (store->writing) {
+        group_leave(scope, !problem);
+        store->wrote_for = clock_steady() - store->began_at;
+    } else if (!store->holding) {
+        end_read(scope);
+    }
     store->writing = false;
     problem = store_outcome(scope, problem);
     for (struct after_commit *entry = scope->after_commit; entry && !problem; entry = entry->next)
         entry->action(scope->config, entry->argument);
     scope->after_commit = NULL;
     return problem;
+}
+
+void store_give_way(struct scope *scope)
+{
+    int64_t until = clock_steady() + scope->store->wrote_for / 2;
+    int64_t version = 0;
+
+    store_get(scope, Q_data_version, NULL, OUT(&version));
+    for (bool busy = true; busy && clock_steady() + 1 < until;) {
+        int64_t before = version;
+
+        clock_sleep(1);
+        store_get(scope, Q_data_version, NULL, OUT(&version));
+        busy = version != before || connection_is_locked_by_another(scope->store);
+    }
 }

@@ -7,3 +7,16 @@ BEGIN;
 
 -- name: commit
 COMMIT;
+
+-- name: savepoint
+SAVEPOINT member;
+
+-- name: savepoint_undo
+ROLLBACK TO member;
+
+-- name: savepoint_release
+RELEASE member;
+
+-- It moves whenever another connection commits.
+-- name: data_version
+PRAGMA data_version;
