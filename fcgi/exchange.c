@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/base/clock.h"
+#include "core/base/leaks.h"
 #include "core/base/memory.h"
 #include "core/base/vitals.h"
 #include "core/pool.h"
@@ -85,6 +86,9 @@ bool exchange_answer(struct responder *responder, struct exchange *exchange)
     struct response res;
 
     request_init(&req, scope, responder, &exchange->fcgi, &exchange->memo);
+    if (exchange->memo.resumed)
+        req.memo->deadline = clock_sooner(req.memo->deadline,
+                                          scope->now + req.memo->steady_deadline - clock_steady());
     log_set_request(&req.logged);
     response_init(&res, scope);
     response_header(&res, "X-Request-Id", scope->request_id);
@@ -109,6 +113,7 @@ bool exchange_answer(struct responder *responder, struct exchange *exchange)
         response_send(&res, &req, process->server);
     log_set_request(NULL);
     talloc_free(scope);
+    leaks_check_tree(responder, LASTING_BLOCKS);
     if (reconnect)
         TALLOC_FREE(responder->store);
     if (answered)

@@ -13,6 +13,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/crypto.h"
+#include "core/base/leaks.h"
 #include "core/base/memory.h"
 #include "core/confine.h"
 #include "core/install.h"
@@ -44,6 +45,7 @@ static void *respond(void *shared)
 /* Lets requests that are under way finish first. */
 static _Noreturn void run_until_stopped(struct process *process, int64_t threads)
 {
+    size_t config_blocks = process->config ? talloc_total_blocks(process->config) : 0;
     sigset_t stops;
 
     sigemptyset(&stops);
@@ -65,6 +67,8 @@ static _Noreturn void run_until_stopped(struct process *process, int64_t threads
     process->stopping = true;
     for (int waited = 0; process->in_flight && waited < STOP_GRACE_MS; waited += STOP_POLL_MS)
         clock_sleep(STOP_POLL_MS);
+    leaks_check_tree(process->config, config_blocks + LASTING_BLOCKS);
+    leaks_check_heap();
     _exit(EXIT_SUCCESS);
 }
 

@@ -19,9 +19,10 @@ struct memo {
     bool resumed;
     bool has_place;
     int64_t body_read;
-    int64_t deadline; /* set by waiting_limit() */
-    int64_t subject;  /* the handler's own: what the request is waiting on */
-    void *kept;       /* likewise: a talloc context with no parent, freed with the request */
+    int64_t deadline;        /* set by waiting_limit() */
+    int64_t steady_deadline; /* the same, on the clock that is never put back */
+    int64_t subject;         /* the handler's own: what the request is waiting on */
+    void *kept;              /* likewise: a talloc context with no parent, freed with the request */
 };
 
 struct request {

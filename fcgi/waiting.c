@@ -96,17 +96,22 @@ const struct problem *waiting_limit(struct request *req, int64_t wait_ms)
     if (wait_ms < 0)
         return problem_new(req->scope, PROBLEM_INVALID, "invalid_field",
                            "\"wait_ms\" cannot be negative.");
-    if (!req->memo->resumed)
-        req->memo->deadline = req->scope->now + clock_sooner(wait_ms, LONGEST_WAIT_MS);
+    if (req->memo->resumed)
+        return NULL;
+    req->memo->deadline = req->scope->now + clock_sooner(wait_ms, LONGEST_WAIT_MS);
+    req->memo->steady_deadline = clock_steady() + clock_sooner(wait_ms, LONGEST_WAIT_MS);
     return NULL;
 }
 
 const struct problem *respond_later(const struct request *req, struct response *res,
                                     struct watch watch)
 {
+    int64_t wait = clock_sooner(watch.until, req->memo->deadline) - req->scope->now;
+
     res->waits = true;
     res->watch = watch;
-    res->watch.until = clock_sooner(watch.until, req->memo->deadline);
+    /* From here on, it is a time on the steady clock. */
+    res->watch.until = clock_sooner(clock_steady() + wait, req->memo->steady_deadline);
     return NULL;
 }
 
@@ -149,7 +154,7 @@ static bool is_over(const struct process *process, const struct watch *watch, in
 /* Answers those whose wait is over. Returns when the first of the others is due. */
 static int64_t attend(struct responder *responder, struct exchange **parked)
 {
-    int64_t now = clock_now();
+    int64_t now = clock_steady();
     int64_t due = now + LONGEST_SLEEP_MS;
 
     for (struct exchange **link = parked; *link;) {
@@ -188,7 +193,7 @@ static void *run_parking(void *process)
         }
         parking.wakes_at = due;
         pthread_mutex_unlock(&parking.lock);
-        signal_wait(config, SIGNAL_ANY, seen, due - clock_now());
+        signal_wait(config, SIGNAL_ANY, seen, due - clock_steady());
     }
     return NULL;
 }
@@ -222,8 +227,8 @@ void waiting_hold(struct responder *responder, struct exchange *exchange)
         return;
     }
     do {
-        while (!is_over(process, watch, clock_now()))
+        while (!is_over(process, watch, clock_steady()))
             signal_wait(process->config, watch->topic, watch->seen,
-                        clock_sooner(watch->until - clock_now(), LONGEST_SLEEP_MS));
+                        clock_sooner(watch->until - clock_steady(), LONGEST_SLEEP_MS));
     } while (!exchange_answer(responder, exchange));
 }

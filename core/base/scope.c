@@ -1,6 +1,7 @@
 #include "core/base/scope.h"
 
 #include "core/base/clock.h"
+#include "core/base/leaks.h"
 #include "core/base/memory.h"
 
 /* Enough that a usual request calls malloc once. */
@@ -9,6 +10,7 @@
 
 struct scope *scope_new(const void *ctx, const struct config *config, struct store *store)
 {
+    leaks_check_tree(store, LASTING_BLOCKS);
 #ifdef __SANITIZE_ADDRESS__
     /* ASan cannot see the bounds of an object inside a pool. */
     struct scope *scope = NEW(ctx, struct scope);
