@@ -75,14 +75,10 @@ static const struct problem *run(const void *ctx, const struct options *options)
     TRY(write_copy(ctx, options, draft, &scope, &size));
     JSON_SET(json, "path", target);
     JSON_SET(json, "bytes", size);
-    if (options->json) {
+    if (options->json)
         print_json(ctx, json);
-    } else {
-        fprintf(stderr,
-                "Wrote and checked %s. It holds the key that signs links: keep it private.\n",
-                text_of_size(ctx, size));
+    else
         puts(text_printable(ctx, target));
-    }
     return record(scope, json);
 }
 

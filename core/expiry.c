@@ -3,8 +3,7 @@
 #include "core/base/clock.h"
 
 enum {
-    LONGEST_MS = 3000,
-    BREATH_MS = 2
+    LONGEST_MS = 3000
 };
 
 struct statement {
@@ -22,8 +21,7 @@ const struct problem *expiry_repeat(struct scope *scope, expiry_step *step, cons
         TRY(store_end(scope, NULL));
         if (!worked || clock_steady() > deadline)
             return NULL;
-        /* The lock is not handed over: a waiting writer must wake before this takes it again. */
-        clock_sleep(BREATH_MS);
+        store_give_way(scope);
     }
 }
 

@@ -156,6 +156,7 @@ const struct problem *port_sweep(struct scope *scope)
         TRY(store_begin_unsynced(scope));
         rev_forget_spare(scope, project_id);
         TRY(store_end(scope, NULL));
+        store_give_way(scope);
     }
     return expiry_repeat(scope, clear_stopped, NULL);
 }

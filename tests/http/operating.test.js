@@ -126,7 +126,8 @@ underEachServer("operating", { settings }, (room) => {
     test("is paged and filtered, for admins alone", async () => {
       await times(3, () => makeKey({ role: "ingest" }));
       const all = await trail("action=key");
-      assert.deepEqual((await readPages(room.api, "/audit?action=key&limit=2", "entries")).flat(), all);
+      const pages = await readPages(room.api, "/audit?action=key&limit=2", "entries");
+      assert.deepEqual(pages.flat(), all);
       const { at } = all[1];
       assert.deepEqual(await trail(`action=key&from=${at}`), all.filter((one) => one.at >= at));
       assert.deepEqual(await trail(`action=key&to=${at}`), all.filter((one) => one.at < at));
@@ -206,7 +207,7 @@ underEachServer("operating", { settings }, (room) => {
       assert.ok((await trail("action=session.refused")).length <= 40);
     });
 
-    test("so are unknown keys on any call, but a page still learns that its token is gone", async () => {
+    test("so are unknown keys on any call, but not viewer tokens that have ended", async () => {
       const call = (key) => room.api.as(key).call("GET", "/projects", undefined, from("192.0.2.9"));
       let refused = 0;
       let limited;
