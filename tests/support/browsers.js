@@ -4,6 +4,8 @@ import path from "node:path";
 import puppeteer from "puppeteer-core";
 import { FirefoxLauncher } from "puppeteer-core/internal/node/FirefoxLauncher.js";
 
+import { isInstalled } from "./installed.js";
+
 // Puppeteer would overrule the preference that gives each site a process, as stock Firefox does.
 FirefoxLauncher.getPreferences = (preferences) => preferences;
 
@@ -18,7 +20,9 @@ function findProgram(...names) {
 }
 
 function launchChromium({ args = [], hosts = [], ...options }) {
-  const rules = [...hosts, "MAP *.localhost 127.0.0.1", "MAP * ~NOTFOUND"];
+  // The installed package's machine has no network but loopback, and its own names for that.
+  const others = isInstalled ? "127.0.0.1" : "~NOTFOUND";
+  const rules = [...hosts, "MAP *.localhost 127.0.0.1", `MAP * ${others}`];
   return puppeteer.launch({
     executablePath: findProgram("chromium", "chromium-browser"),
     // Puppeteer's own flags would turn off the process isolation of sandboxed frames.

@@ -3,6 +3,9 @@ import http from "node:http";
 import https from "node:https";
 import net from "node:net";
 import { buffer } from "node:stream/consumers";
+import tls from "node:tls";
+
+import { isInstalled } from "./installed.js";
 
 function replyOf(status, headers, bytes) {
   return {
@@ -20,19 +23,19 @@ function replyOf(status, headers, bytes) {
 
 /**
  * One request, sent exactly as given: unlike fetch, it leaves the path and the encoding alone.
- * It goes to loopback whatever the host, and takes any certificate. An object body is sent as JSON.
- * Gives {status, headers, bytes, text, json}.
+ * It goes to loopback whatever the host, and takes any certificate but from the installed package.
+ * An object body is sent as JSON. Gives {status, headers, bytes, text, json}.
  */
 export async function send(method, url, { headers = {}, body } = {}) {
-  const [, secure, host, port, path] = /^http(s?):\/\/([^/:]+):(\d+)(.*)$/s.exec(url);
+  const [, secure, host, port, path] = /^http(s?):\/\/([^/:]+)(?::(\d+))?(.*)$/s.exec(url);
   const request = (secure ? https : http).request({
-    rejectUnauthorized: false,
+    rejectUnauthorized: isInstalled,
     method,
     host: "127.0.0.1",
     port,
     path: path || "/",
     agent: false,
-    headers: { host: `${host}:${port}`, ...headers },
+    headers: { host: port ? `${host}:${port}` : host, ...headers },
   });
   const raw = body === undefined || typeof body === "string" || body instanceof Uint8Array;
   request.end(raw ? body : JSON.stringify(body));
@@ -61,7 +64,11 @@ export async function listen(handler) {
  * With `hangUp`, it then closes its own side, as a client does that dies while sending.
  */
 export async function sendRaw(url, text, { hangUp = false } = {}) {
-  const socket = net.connect(new URL(url).port, "127.0.0.1");
+  const { protocol, hostname, port } = new URL(url);
+  const socket =
+    protocol === "https:"
+      ? tls.connect(port || 443, "127.0.0.1", { servername: hostname })
+      : net.connect(port, "127.0.0.1");
   const chunks = [];
   socket.on("data", (chunk) => chunks.push(chunk)).on("error", () => {});
   socket[hangUp ? "end" : "write"](text);

@@ -8,10 +8,11 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
 import { send } from "./http.js";
+import { isInstalled, moveInstall } from "./installed.js";
 
 export const top = fileURLToPath(new URL("../..", import.meta.url));
 export const build = path.resolve(top, process.env.SAFEROOM_BUILD ?? "build");
-export const program = path.join(build, "saferoom");
+export const program = isInstalled ? "/usr/bin/saferoom" : path.join(build, "saferoom");
 export const servers = (process.env.SAFEROOM_SERVERS ?? "apache,lighttpd").split(",");
 
 export const GRANTS = { grants: process.env.SAFEROOM_GRANTS ?? true };
@@ -66,19 +67,12 @@ export class Client {
   }
 }
 
-/**
- * Runs `saferoom dev` on a free port. Gives its JSON line, with `api` (an admin Client), `data`,
- * `spool`, `pid`, `log()` and `stop()`. A `data` folder that was passed in is left in place.
- */
-export async function startSaferoom(options = {}) {
-  const { server = "lighttpd", settings = {}, data, env, port = 0, command = program } = options;
-  const folder = data ?? (await makeFolder());
-  const sets = Object.entries({ ...TEST_SETTINGS, ...settings });
+async function startDev(folder, { server, settings, env, port = 0, command = program }) {
   const child = spawn(
     command,
     [
       ...["dev", "--json", "--port", `${port}`, "--server", server, "--data", folder],
-      ...sets.flatMap(([name, value]) => ["--set", `${name}=${value}`]),
+      ...Object.entries(settings).flatMap(([name, value]) => ["--set", `${name}=${value}`]),
     ],
     { stdio: ["ignore", "pipe", "pipe"], env: { ...process.env, ...env } },
   );
@@ -92,8 +86,6 @@ export async function startSaferoom(options = {}) {
     child.kill();
     await exited;
     process.off("exit", abandon);
-    if (!data) await rm(folder, { recursive: true, force: true });
-    assert.doesNotMatch(log, /Sanitizer|runtime error:|Assertion .* failed/);
   }
 
   const [line] = await Promise.race([
@@ -104,10 +96,33 @@ export async function startSaferoom(options = {}) {
     await stop();
     throw new Error(`saferoom dev did not start:\n${log}`);
   }
-  const ready = JSON.parse(line);
-  const api = new Client(ready.app_origin, ready.api_key);
-  const spool = path.join(folder, "store/cache/spool");
-  return { ...ready, api, data: folder, spool, pid: child.pid, log: () => log, stop };
+  return { ...JSON.parse(line), pid: child.pid, log: () => log, stop };
+}
+
+/**
+ * Runs `saferoom dev` on a free port, or on `port`. Gives its JSON line, with `api` (an admin
+ * Client), `data`, `spool`, `pid`, `log()` and `stop()`. A `data` folder that was passed in is left
+ * in place.
+ */
+export async function startSaferoom({ server = "lighttpd", settings, data, ...more } = {}) {
+  const folder = data ?? (await makeFolder());
+  const tidy = () => data || rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  const options = { server, settings: { ...TEST_SETTINGS, ...settings }, ...more };
+  const started = await (isInstalled ? moveInstall : startDev)(folder, options).catch(
+    async (error) => {
+      await tidy();
+      throw error;
+    },
+  );
+
+  async function stop() {
+    await started.stop();
+    await tidy();
+    assert.doesNotMatch(started.log(), /Sanitizer|runtime error:|Assertion .* failed/);
+  }
+
+  const api = new Client(started.app_origin, started.api_key);
+  return { ...started, api, data: folder, spool: path.join(folder, "store/cache/spool"), stop };
 }
 
 let projects = 0;
