@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/programs.h"
@@ -19,7 +20,11 @@
 #define APACHE_MODULES "/usr/lib/apache2/modules"
 
 enum {
+#ifdef __SANITIZE_ADDRESS__
+    STOP_GRACE_MS = 10000, /* each program looks for leaks as it ends */
+#else
     STOP_GRACE_MS = 300,
+#endif
     MOST_DESCRIPTORS = 32768
 };
 
@@ -113,6 +118,26 @@ static const struct problem *write_server_config(const void *ctx, const struct c
     return disk_write(ctx, path, template_render(ctx, template, values, vhosts_escape), 0600);
 }
 
+static const struct problem *start_janitor(const void *ctx, struct dev_server *server)
+{
+    int leash[2];
+
+    if (pipe2(leash, O_CLOEXEC) != 0 || (server->janitor = fork()) < 0)
+        return problem_from_errno(ctx, "watch over", server->run);
+    if (server->janitor == 0) {
+        setsid();
+        dup2(leash[0], STDIN_FILENO);
+        closefrom(STDIN_FILENO + 1);
+        while (read(STDIN_FILENO, &(char){0}, 1) > 0)
+            continue;
+        disk_remove_tree(server->run);
+        _exit(EXIT_SUCCESS);
+    }
+    close(leash[0]);
+    server->leash = leash[1];
+    return NULL;
+}
+
 const struct problem *dev_server_start(const void *ctx, const struct config *config,
                                        struct dev_server *server)
 {
@@ -131,6 +156,7 @@ const struct problem *dev_server_start(const void *ctx, const struct config *con
 
     const char *path = CONCAT(ctx, run, "/server.conf");
 
+    TRY(start_janitor(ctx, server));
     TRY(write_server_config(ctx, config, server, path));
     /* Not our own environment, which may hold the worker's secrets. */
     return program_start(
@@ -164,6 +190,13 @@ void dev_server_stop(struct dev_server *server)
 {
     dev_server_show_log(server);
     program_stop(server->pid, STOP_GRACE_MS);
+#ifdef __SANITIZE_ADDRESS__
+    dev_server_show_log(server);
+#endif
+    if (server->janitor > 0) {
+        close(server->leash);
+        waitpid(server->janitor, NULL, 0);
+    }
     if (server->run) {
         close(server->log);
         disk_remove_tree(server->run);

@@ -10,6 +10,8 @@ struct dev_server {
     int64_t port;
     bool ipv6;       /* whether [::1], where `localhost` may lead, exists */
     const char *run; /* a temporary folder, short enough for the paths of sockets */
+    pid_t janitor;   /* removes `run` once `leash` closes, however we end */
+    int leash;
     int log;
     pid_t pid;
 };

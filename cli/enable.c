@@ -13,6 +13,7 @@
 #include "core/install.h"
 #include "core/local_request.h"
 #include "core/pool.h"
+#include "core/service.h"
 #include "core/vhosts.h"
 
 #define CERTBOT_FOLDER "/etc/letsencrypt/live"
@@ -254,9 +255,28 @@ static const struct problem *enable(const void *ctx, const struct options *optio
     return NULL;
 }
 
+/* mod_fcgid ends its processes some time after a reload. */
+static const struct problem *await_end(const void *ctx, const struct config *config)
+{
+    int64_t give_up_at = clock_steady() + START_TIMEOUT_MS;
+    struct vitals *unread = NEW(ctx, struct vitals);
+
+    for (enum service service = 0; service < SERVICE_COUNT; service++) {
+        while (service_examine(ctx, config, service, unread) > 0) {
+            if (clock_steady() > give_up_at)
+                return problem_new(ctx, PROBLEM_CONFLICT, "still_running",
+                                   "The %s program is still running. Stop whatever started it.",
+                                   service_name(service));
+            clock_sleep(START_POLL_MS);
+        }
+    }
+    return NULL;
+}
+
 static const struct problem *disable(const void *ctx, const struct options *options)
 {
     const struct problem *problem = NULL;
+    const struct config *config;
 
     if (options->arguments.count)
         return USAGE(ctx, "`saferoom disable` takes no arguments.");
@@ -265,7 +285,10 @@ static const struct problem *disable(const void *ctx, const struct options *opti
         if (exists(servers[i].site))
             problem = restore_site(ctx, &servers[i], (struct bytes){0});
     TRY(system_withdraw(ctx));
-    return problem;
+    TRY(problem);
+    /* Last, so that broken settings cannot keep anything running. */
+    TRY(command_load_config(ctx, options, &config));
+    return await_end(ctx, config);
 }
 
 const struct command command_enable = {
@@ -285,8 +308,9 @@ const struct command command_enable = {
 const struct command command_disable = {
     "disable",
     "Take Saferoom off the web server, and stop it",
-    "Usage: saferoom disable\n\n"
-    "Undoes `saferoom enable`. The settings, the store and the certificates stay.\n",
-    "",
+    "Usage: saferoom disable [--config FILE]\n\n"
+    "Undoes `saferoom enable`. The settings, the store and the certificates stay.\n\n"
+    "  --config FILE  by default $SAFEROOM_CONFIG, or " DEFAULT_CONFIG_PATH "\n",
+    "config",
     disable,
 };

@@ -62,19 +62,26 @@ const struct problem *program_start(const void *ctx, const char *const *argv,
     _exit(EXIT_CANNOT_RUN);
 }
 
+/* Reaps those of the group that have ended. Once none is left, its id could pass to another. */
+static bool group_lives(pid_t group)
+{
+    pid_t ended;
+
+    while ((ended = waitpid(-group, NULL, WNOHANG)) > 0)
+        continue;
+    return ended == 0;
+}
+
 void program_stop(pid_t pid, int64_t grace_ms)
 {
     int64_t give_up_at = clock_steady() + grace_ms;
-    siginfo_t ended = {0};
 
     if (!pid)
         return;
     kill(pid, SIGTERM);
-    /* Left unreaped until the group is killed, so that its id cannot pass to another process. */
-    while (waitid(P_PID, (id_t)pid, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && !ended.si_pid &&
-           clock_steady() < give_up_at)
+    while (group_lives(pid)) {
+        if (clock_steady() >= give_up_at)
+            kill(-pid, SIGKILL);
         clock_sleep(STOP_POLL_MS);
-    kill(-pid, SIGKILL);
-    while (waitpid(-pid, NULL, 0) > 0)
-        continue;
+    }
 }

@@ -81,7 +81,7 @@ for (const server of servers) {
         const [runFolder] = /\/tmp\/saferoom-\w+/.exec(procFile(first.server_pid, "cmdline"));
         process.kill(first.pid, "SIGKILL");
         await until(() => !processes.some(isRunning));
-        await rm(runFolder, { recursive: true, force: true });
+        assert.equal(existsSync(runFolder), false);
         second = await startSaferoom({ server, settings, data });
         assert.equal(await new Project(second.api, project.name).read("a.txt"), "kept");
       } finally {

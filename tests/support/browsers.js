@@ -72,7 +72,9 @@ function launchFirefox({ prefs = {}, ...options }) {
  */
 export function launchBrowser(name, { chromium = {}, firefox = {} } = {}) {
   // In the C locale, a browser cannot read a file whose name is not ASCII.
-  const usual = { timeout: 120_000, env: { ...process.env, LC_ALL: "C.UTF-8" } };
+  const env = { ...process.env, LC_ALL: "C.UTF-8" };
+  // No test reads the network's events or the browser's advice, which slow every request.
+  const usual = { timeout: 120_000, env, networkEnabled: false, issuesEnabled: false };
   return name === "chromium"
     ? launchChromium({ ...usual, ...chromium })
     : launchFirefox({ ...usual, ...firefox });

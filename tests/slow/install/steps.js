@@ -193,8 +193,6 @@ describe("docs/deploy.md", () => {
         await end(old[0]);
         await until(() => !old.some(isRunning));
       }
-      // An Apache without that manager does not stop when asked.
-      await sh("systemctl kill --signal=KILL apache2; systemctl restart apache2");
     });
   }
 
@@ -220,6 +218,18 @@ describe("docs/deploy.md", () => {
     assert.equal((await send("GET", link.content_url.replace("https", "http"))).text, content);
     writeFileSync(CONFIG, direct);
     await sh("saferoom enable");
+  });
+
+  it("a backup is restored under the real users", async () => {
+    await sh("saferoom backup /var/backups/saferoom");
+    await project.put("later.txt", "after the backup");
+    await sh(`saferoom disable
+      saferoom restore /var/backups/saferoom/*.db
+      saferoom enable ${server}`);
+    await assertServes();
+    assert.deepEqual(await project.paths(), ["large.txt"]);
+    const copies = (await sh(`find /var/backups ${DATA} -type f -name '*.db*'`)).split("\n");
+    assert.deepEqual(await allowed("www-data", "cat", copies), []);
   });
 
   it("an upgrade keeps the data, and starts the new programs", async () => {
