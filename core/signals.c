@@ -65,9 +65,13 @@ void signal_wait(const struct config *config, int64_t topic, uint32_t seen, int6
                 &(struct timespec){timeout / SECOND_MS, timeout % SECOND_MS * 1000000}, NULL, 0);
 }
 
-struct watch signal_watch(const struct config *config, int64_t topic)
+struct watch signal_watch(struct scope *scope, int64_t topic)
 {
-    return (struct watch){topic, signal_read(config, topic), 0};
+    struct watch watch = {topic, signal_read(scope->config, topic), 0};
+
+    /* What is read from here on must be no older than the counter. */
+    store_renew_moment(scope);
+    return watch;
 }
 
 void signal_raise_on_commit(struct scope *scope, int64_t topic)

@@ -16,7 +16,7 @@ struct watch {
     int64_t until;
 };
 
-struct watch signal_watch(const struct config *config, int64_t topic);
+struct watch signal_watch(struct scope *scope, int64_t topic);
 
 /* Raises the topic once the scope's transaction has committed. */
 void signal_raise_on_commit(struct scope *scope, int64_t topic);

@@ -2,5 +2,6 @@
 
 int main(void)
 {
+    store_group_writes();
     return program_run(&api_program);
 }

@@ -21,6 +21,7 @@ const struct problem *turnstile_run(struct scope *scope, turn_work *work, void *
 
     if (!problem)
         problem = store_end(scope, work(scope, state));
+    store_give_way(scope);
     close(lock);
     return problem;
 }

@@ -73,7 +73,7 @@ const struct problem *report_is_awaited(struct scope *scope, const char *name, i
 
     *awaited = false;
     TRY(publish_open_project(scope, name, &project));
-    *watch = signal_watch(scope->config, topic_of_reports(project.id));
+    *watch = signal_watch(scope, topic_of_reports(project.id));
     TRY(port_get(scope, project.id, number, &port));
     if (!port.serving || !rev_load(scope, project.id, number, port.last_rev, &newest))
         return NULL;

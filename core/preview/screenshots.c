@@ -57,7 +57,7 @@ const struct problem *screenshot_collect(struct scope *scope, const char *name, 
 
     *screenshot = (struct screenshot){0};
     TRY(project_get(scope, name, &project));
-    *watch = signal_watch(scope->config, topic_of_reports(project.id));
+    *watch = signal_watch(scope, topic_of_reports(project.id));
     watch->until = INT64_MAX;
     if (store_get(scope, Q_screenshot_progress, IN(id, project.id),
                   OUT(&done, &screenshot->rev, &failure, &screenshot->png)) &&

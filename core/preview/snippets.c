@@ -160,7 +160,7 @@ const struct problem *snippet_collect(struct scope *scope, const char *name, int
 
     *json = NULL;
     TRY(project_get(scope, name, &project));
-    *watch = signal_watch(scope->config, topic_of_reports(project.id));
+    *watch = signal_watch(scope, topic_of_reports(project.id));
     if (!store_get(
             scope, Q_snippet_progress, IN(id, project.id),
             OUT(&rev, &created_at, &claimed_by, &result.status, &result.duration_ms, &stored)))

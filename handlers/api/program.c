@@ -86,6 +86,15 @@ static const struct problem *authorize(struct request *req, const struct route *
     return NULL;
 }
 
+static const struct problem *follow(const struct route *route, struct request *req,
+                                    struct response *res)
+{
+    if (!(route->access & NO_KEY))
+        TRY(authorize(req, route));
+    TRY(router_read_body(route, req));
+    return route->handle(req, res);
+}
+
 static const struct problem *dispatch(struct request *req, struct response *res)
 {
     const struct origin *app = &req->scope->config->app_origin;
@@ -102,10 +111,14 @@ static const struct problem *dispatch(struct request *req, struct response *res)
         return allow_preflight(res);
     TRY(unrouted);
     TRY(program_use_store(req));
-    if (!(route->access & NO_KEY))
-        TRY(authorize(req, route));
-    TRY(router_read_body(route, req));
-    return route->handle(req, res);
+    /* A call with a key and no body waits for nothing while it reads. */
+    if (route->body == BODY_NONE && !(route->access & NO_KEY))
+        store_hold_moment(req->scope);
+
+    const struct problem *problem = follow(route, req, res);
+
+    store_drop_moment(req->scope);
+    return problem;
 }
 
 static void explain(struct request *req, struct response *res, const struct problem *problem)

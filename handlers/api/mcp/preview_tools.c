@@ -217,7 +217,7 @@ static const struct problem *await_publication(struct request *req, struct respo
 
     TRY(project_get(req->scope, req->project, &project));
 
-    struct watch watch = signal_watch(req->scope->config, topic_of_events(project.id));
+    struct watch watch = signal_watch(req->scope, topic_of_events(project.id));
 
     TRY(publish_catch_up(req->scope, project.id, &watch.until));
     TRY(port_get(req->scope, project.id, number, &port));
