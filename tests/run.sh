@@ -14,7 +14,8 @@ case ${1-} in
 esac
 
 install_packages "${product_packages[@]}" libcmocka-dev lighttpd lighttpd-mod-openssl openssl \
-    lighttpd-modules-lua firefox-esr python3-sentry-sdk sqlite3 libfaketime
+    lighttpd-modules-lua firefox-esr python3-sentry-sdk sqlite3 libfaketime clang \
+    libclang-rt-dev
 install_node_packages .
 
 unit_tests() {
@@ -32,6 +33,7 @@ build_in build-sanitized --enable-werror --enable-sanitizers CFLAGS='-O1 -g1'
 
 step "Unit tests" unit_tests build
 step "Unit tests under ASan and UBSan" unit_tests build-sanitized
+step "Fuzzing, a short pass" tests/fuzz/run.sh
 step "HTTP tests" node_tests 2 tests/http/*.test.js
 SAFEROOM_BUILD=build-sanitized SAFEROOM_SERVERS=lighttpd \
     step "HTTP tests under ASan and UBSan" node_tests 2 tests/http/*.test.js
