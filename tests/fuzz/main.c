@@ -2,6 +2,8 @@
  * libFuzzer's own limit would count waiting too. With $FUZZ_GROWTH set, each input is also
  * stretched, to see that time grows no faster than size. */
 #include <signal.h>
+#include <sodium.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -67,6 +69,17 @@ bool is_text(const char *text)
     return !text || utf8_is_valid(bytes_of(text));
 }
 
+/* The same keys every time, so that an input that failed fails again. */
+static void fill_predictably(void *bytes, size_t size)
+{
+    static unsigned char seed[randombytes_SEEDBYTES];
+
+    sodium_increment(seed, sizeof(seed));
+    randombytes_buf_deterministic(bytes, size, seed);
+}
+
+static randombytes_implementation predictable = {.buf = fill_predictably};
+
 static void remove_install(void)
 {
     talloc_free(install);
@@ -114,6 +127,8 @@ int LLVMFuzzerInitialize(const int *count, char ***arguments)
     checks_growth = getenv("FUZZ_GROWTH");
     if (limit && text_to_integer(limit, &seconds))
         stop_after(seconds);
+    randombytes_set_implementation(&predictable);
+    sqlite3_test_control(SQLITE_TESTCTRL_PRNG_SEED, 1, NULL);
     crypto_start();
     make_install();
     return 0;

@@ -43,7 +43,7 @@ for target in "${targets[@]}"; do
         FUZZ_SECONDS=$seconds fuzz "$target" "fuzzed/corpus/$target" && fuzz_stretched "$target"
     else
         rm -rf "fuzzed/short/$target"
-        fuzz "$target" "fuzzed/short/$target" -seed=1 -runs=15000 -reload=0 -use_cmp=0
+        fuzz "$target" "fuzzed/short/$target" -seed=1 -runs=20000 -reload=0 -use_cmp=0
     fi || status=1
 done
 exit $status
