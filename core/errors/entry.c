@@ -30,19 +30,24 @@ struct line {
 
 typedef bool converter(const void *ctx, const struct json *value, void *target);
 
-/* Takes the member with the earliest of `names`, in any letter case, that `convert` accepts. */
-static bool take(struct line *line, const char *const *names, converter *convert, void *target)
+/* Takes the member with the earliest of `names`, in any letter case, that `convert` accepts. Gives
+ * its name as it was written, or NULL. */
+static const char *take(struct line *line, const char *const *names, converter *convert,
+                        void *target)
 {
     for (; *names; names++) {
         for (size_t i = 0; i < line->object->count; i++) {
             const struct json_member *member = &line->object->members[i];
 
             if ((*member->name | ' ') == (**names | ' ') && !line->taken[i] &&
-                strcasecmp(member->name, *names) == 0 && convert(line->ctx, member->value, target))
-                return line->taken[i] = true;
+                strcasecmp(member->name, *names) == 0 &&
+                convert(line->ctx, member->value, target)) {
+                line->taken[i] = true;
+                return member->name;
+            }
         }
     }
-    return false;
+    return NULL;
 }
 
 static const char *trimmed(const void *ctx, const char *text)
@@ -169,7 +174,10 @@ static const char *read_exception(struct line *line, struct json *context, const
     for (const char *const *name = NAMES("err", "error", "exception"); *name; name++) {
         if (as_string(line->ctx, json_get(line->object, *name), &cause))
             return cause == *stack ? NULL : cause;
-        if (!take(line, NAMES(*name), as_object, &object))
+
+        const char *written = take(line, NAMES(*name), as_object, &object);
+
+        if (!written)
             continue;
 
         struct line inner = line_of(line->ctx, object);
@@ -178,7 +186,7 @@ static const char *read_exception(struct line *line, struct json *context, const
         if (!*stack)
             take(&inner, stack_names, as_lines, stack);
         add_leftovers(rest, &inner);
-        JSON_SET(context, *name, rest);
+        JSON_SET(context, written, rest);
         as_string(line->ctx, json_get(object, "message"), &cause);
         break;
     }

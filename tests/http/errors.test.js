@@ -78,6 +78,8 @@ for (const server of servers) {
       ]);
       assert.deepEqual([pino.message, pino.stack], ["no cart", stack]);
       assert.notEqual(zap[0].group_id, zap[1].group_id);
+      const [twice] = await stored({ msg: "a", Err: { b: 1 }, err: 2 });
+      assert.deepEqual(twice.context, { Err: { b: 1 }, err: 2 });
     });
 
     it("reports a bad line by index and keeps the rest, however the file was saved", async () => {
