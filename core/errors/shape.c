@@ -52,7 +52,7 @@ static struct pattern details = {.source =
 
 static struct pattern units = {.source =
     ANY " (?:(?i:[nmu]?s|(?:milli|micro|nano)?sec(?:ond)?s?|min(?:ute)?s?|h|hours?|days?|bytes?"
-    "|[kmgt]i?b|b|[kmg]bps|[ap]m)|UTC|GMT|[A-Z]{1,2}[SD]T|CET)\\b(?:/s\\b)?"};
+    "|[kmgt]i?b|b|[kmg]bps|[ap]m)|UTC|GMT|[A-Z]{1,2}[SD]T|CET)\\b(?!=)(?:/s\\b)?"};
 
 /* Wildcards with only punctuation between them are one value, or a list, perhaps cut off. */
 static struct pattern runs = {.source =

@@ -216,12 +216,13 @@ static int cost_of_known_word(const struct gap *gap, const struct gap *other, en
     bool are_nouns = class == WORD_TERM && others <= WORD_TERM;
 
     if (cue >= CUE_OWNER && is_whole_phrase(gap) &&
-        (cue == CUE_STRONG ? others != WORD_TELLING : are_nouns && others < WORD_TERM))
+        (cue == CUE_STRONG ? others != WORD_TELLING
+                           : are_nouns && (others < WORD_TERM || cue == CUE_KIND)))
         return COST_POSSIBLE;
     if (!are_nouns || cue <= CUE_NONE)
         return COST_NEVER;
-    /* As in "exited: search (status 1)". */
-    return *gap->rest == '(' ? COST_POSSIBLE : COST_REMOTE;
+    /* As in "Service [search] is up" and "exited: search (status 1)". */
+    return is_bracketed || *gap->rest == '(' ? COST_POSSIBLE : COST_REMOTE;
 }
 
 static int cost_of_word(const struct gap *gap, size_t index, const struct gap *other, enum cue cue)

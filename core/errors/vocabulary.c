@@ -66,13 +66,14 @@ static const char terms[] =
 
 static const char strong_cues[] = " user username account login customer tenant host hostname "
                                   "named called org organization package ";
-static const char owner_cues[] =
-    " for by from as project team queue topic table bucket job pod group ";
+static const char kind_cues[] = " project team queue topic table bucket job pod group module zone "
+                                "database service channel volume namespace container repository ";
+static const char owner_cues[] = " for by from as ";
 static const char verb_cues[] = " cannot can't couldn't won't didn't must should will ";
 static const char before_not[] = " can could did does do will would must should may ";
 static const char before_to[] = " failed fail unable able trying attempting attempt need about "
                                 "refusing refused going ";
-static const char weak_cues[] = " = on to node server client key file service device ";
+static const char weak_cues[] = " = on to node server client key file device ";
 
 /* Codes and the names of exceptions; words that hold a value; verbs by their endings. */
 static struct pattern grammar_forms = {
@@ -86,7 +87,7 @@ static struct pattern qualified_forms = {
     .source = "^[\\w$]++(?:\\.[\\w$]++){2,}+(?:\\(<\\*>)?$|^[a-z_-]++\\.[a-z]{3}$"};
 static struct pattern identifier_forms = {
     .source = "[a-z][A-Z]|[a-z]_[a-z]|::|[a-z]\\.[a-z]|\\w[[(][a-z]"};
-static struct pattern compound_forms = {.source = "\\w[:-]\\w|<\\*>"};
+static struct pattern compound_forms = {.source = "\\w[:/-]\\w|<\\*>"};
 
 static bool is_listed(const char *list, struct bytes word)
 {
@@ -135,7 +136,9 @@ enum cue word_cue_of(struct bytes before, struct bytes word)
     if (is_listed(verb_cues, word) || (is_listed(" not ", word) && is_listed(before_not, before)) ||
         (is_listed(" to ", word) && is_listed(before_to, before)))
         return CUE_VERB;
-    if (is_listed_or_plural(owner_cues, word))
+    if (is_listed_or_plural(kind_cues, word))
+        return CUE_KIND;
+    if (is_listed(owner_cues, word))
         return CUE_OWNER;
     return is_listed_or_plural(weak_cues, word) ? CUE_WEAK : CUE_NONE;
 }

@@ -6,7 +6,7 @@
 #include "core/base/buffer.h"
 
 enum word_class {
-    WORD_COMPOUND,   /* with a hyphen or a wildcard in it: likely a name */
+    WORD_COMPOUND,   /* with a hyphen, a slash or a wildcard in it: likely a name */
     WORD_UNKNOWN,    /* may be a name */
     WORD_IDENTIFIER, /* camelCase or snake_case: more often the program's word than a name */
     WORD_TERM,       /* a part of a system, though a user may be called that too */
@@ -20,7 +20,8 @@ enum cue {
     CUE_VERB, /* "failed to" */
     CUE_NONE,
     CUE_WEAK,   /* "on", "server": perhaps a name */
-    CUE_OWNER,  /* "by", "queue": likely a name */
+    CUE_OWNER,  /* "by": likely a name */
+    CUE_KIND,   /* "queue": likely a name, even if it is a common noun */
     CUE_STRONG, /* "user": surely a name */
 };
 

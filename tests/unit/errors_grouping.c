@@ -21,6 +21,7 @@ static const char *const shapes[][2] = {
     {"from com.shop.Cart.pay:12 com.shop.Main.run:7 in org.app/.ui.Home", "from <*> in <*>"},
     {"slow: node 1 by 5, node 2 by 9, node 3 by 1", "slow: node <*> by <*>"},
     {"got b'a b' as u'ann' at shop.test", "got <*> as <*> at <*>"},
+    {"ok=1 bytes=20 seconds=3", "ok=<*> bytes=<*> seconds=<*>"},
     {"waiting for web, mail, cron, search to end", "waiting for <*> to end"},
 };
 
@@ -46,6 +47,9 @@ static const char *const alike[][2] = {
     {"com.shop.Cart has no default bean", "org.acme.mail.Sender has no default bean"},
     {"Error loading a.out: bad image", "Error loading solver.rts: bad image"},
     {"Closed by unknown user u7 10.0.0.1 port 22", "Closed by unknown user deploy 10.0.0.2 port 22"},
+    {"Service [search] took a call", "Service [mail] took a call"},
+    {"No room in queue mail for this", "No room in queue report for this"},
+    {"Copied 5 bytes to docs/Notes", "Copied 7 bytes to tools/Makefile"},
     {"Got a ping from c-17", "Got a ping from deploy"},
     {"fine: search has now been up for the whole of its trial", "fine: mail has now been up for the whole of its trial"},
     {"ended: search (exit status 1)", "ended: billing (exit status 2)"},
@@ -57,6 +61,7 @@ static const char *const unlike[][2] = {
     {"Failed to connect to redis after 3 tries", "Failed to connect to postgres after 3 tries"},
     {"connect to 10.0.0.1 failed with ECONNREFUSED", "connect to 10.0.0.1 failed with ETIMEDOUT"},
     {"Could not read the file of the user", "Could not write the file of the user"},
+    {"The database connection failed after 3 tries", "The database query failed after 3 tries"},
     {"Removed shard 7", "Removed lease 7"},
     {"sent 5 frames", "sent 5 chunks"},
     {"cache readBytes: 5", "cache wroteBytes: 5"},
