@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "core/base/crypto.h"
+#include "core/expiry.h"
 #include "core/preview/secrets.h"
-#include "sql/store.h"
 
 const struct problem *content_describe(struct scope *scope, struct bytes bytes,
                                        struct content *content)
@@ -64,16 +64,19 @@ const struct problem *content_read(struct scope *scope, const struct content *co
                                             "The file was deleted a moment ago."));
 }
 
+static bool erase_one_stale(struct scope *scope, const void *unused)
+{
+    int64_t id;
+
+    (void)unused;
+    if (!store_get(scope, Q_content_next_stale, IN(scope->now), OUT(&id)))
+        return false;
+    store_run(scope, Q_content_unstage, IN(id));
+    store_run(scope, Q_content_delete_unused, IN(id));
+    return true;
+}
+
 const struct problem *content_sweep(struct scope *scope)
 {
-    for (bool found = true; found;) {
-        int64_t id = 0;
-
-        TRY(store_begin(scope));
-        found = store_get(scope, Q_content_next_stale, IN(scope->now), OUT(&id));
-        store_run(scope, Q_content_unstage, IN(id));
-        store_run(scope, Q_content_delete_unused, IN(id));
-        TRY(store_end(scope, NULL));
-    }
-    return NULL;
+    return expiry_repeat(scope, erase_one_stale, NULL);
 }

@@ -19,10 +19,14 @@ struct pending {
 
 static bool next_is_due(struct scope *scope, int64_t project_id, struct pending *next)
 {
+    struct rows *rows = store_rows(scope, Q_rev_list_pending, IN(project_id));
+
     *next = (struct pending){.publish_at = INT64_MAX};
+    for (struct pending each; rows_next(rows, OUT(&each.port, &each.rev, &each.publish_at));)
+        if (each.publish_at < next->publish_at)
+            *next = each;
     /* A time further off than any that we set means that the clock was put back. */
-    return store_get(scope, Q_rev_next_pending, IN(project_id),
-                     OUT(&next->port, &next->rev, &next->publish_at)) &&
+    return next->rev &&
            (next->publish_at <= scope->now || next->publish_at > scope->now + LONGEST_PENDING_MS);
 }
 

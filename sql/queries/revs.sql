@@ -11,9 +11,12 @@ WHERE (project_id, port, rev) = (SELECT project_id, port, rev FROM links
                                  WHERE id = ?1 AND project_id = ?2 AND deadline = ?3
                                    AND expires_at > ?4);
 
--- name: rev_next_pending
-SELECT port, rev, publish_at FROM revs WHERE project_id = ?1 AND pending = 1
-ORDER BY publish_at LIMIT 1;
+-- A pending rev is always its port's last, so the revs that links keep alive are not read.
+-- name: rev_list_pending
+SELECT r.port, r.rev, r.publish_at
+FROM ports p CROSS JOIN revs r
+WHERE p.project_id = ?1 AND p.last_rev > p.rev
+  AND (r.project_id, r.port, r.rev) = (p.project_id, p.port, p.last_rev) AND r.pending = 1;
 
 -- name: rev_take_number
 INSERT INTO ports (project_id, port, last_rev) VALUES (?1, ?2, 1)
@@ -49,10 +52,18 @@ WHERE v.id = (SELECT id FROM versions WHERE project_id = ?1 AND path = ?2 AND si
               ORDER BY version DESC LIMIT 1)
   AND coalesce(v.until_change > ?3, 1);
 
+-- In two halves, so that it reads no version that had been replaced by then. `|| ''` keeps the
+-- second half off the index by path, which holds them all.
 -- name: rev_files
 SELECT v.id, v.path, v.version, v.created_at, c.id, c.project_id, c.sha256, c.size, c.is_utf8,
        c.holds_key
 FROM versions v JOIN contents c ON c.id = v.content_id
 WHERE v.project_id = ?1 AND v.path > ?2 AND v.path < ?3 AND v.since_change <= ?4
-  AND coalesce(v.until_change > ?4, 1)
-ORDER BY v.path;
+  AND v.until_change IS NULL
+UNION ALL
+SELECT v.id, v.path, v.version, v.created_at, c.id, c.project_id, c.sha256, c.size, c.is_utf8,
+       c.holds_key
+FROM versions v JOIN contents c ON c.id = v.content_id
+WHERE v.project_id = ?1 AND v.path || '' > ?2 AND v.path || '' < ?3 AND v.since_change <= ?4
+  AND v.until_change > ?4
+ORDER BY 2;

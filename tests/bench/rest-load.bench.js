@@ -51,6 +51,7 @@ async function reads([saferoom]) {
   const [small, large] = [await serveApp(saferoom, SIZES[0]), await serveApp(saferoom, SIZES[1])];
   const requests = {
     "poll for events": large("/events?since=1"),
+    "read no new console lines": large("/ports/5173/logs?since=500"),
     "read 5 console lines": small("/ports/5173/logs"),
     "read 500 console lines": large("/ports/5173/logs"),
     "list 4 files": small("/files"),
