@@ -21,11 +21,13 @@ const FELL_BACK = "the isolated preview host did not answer; running the preview
 /**
  * @typedef {"loading" | "ready" | "stopped" | "hung" | "error"} State
  * @typedef {import("./notices.js").Reason} Reason
+ * @typedef {import("./recovery.js").Trial} Trial
  *
  * One load of one rev. Its frame and link end with `life`.
  * @typedef {object} Load
  * @property {number} rev
  * @property {AbortController} life
+ * @property {Trial} [trial]
  * @property {Sandbox} [sandbox]
  * @property {import("./venue.js").Ticket} [ticket]
  * @property {import("../protocol.js").Place} [place]
@@ -148,9 +150,12 @@ export class Preview {
     this.#end("hung", { kind: "hung" });
   }
 
-  /** @param {number} ms */
-  async tryAlone(ms) {
-    const load = this.#suspended && this.#start({ onTrial: true });
+  /**
+   * @param {number} ms
+   * @param {Trial} trial
+   */
+  async tryAlone(ms, trial) {
+    const load = this.#suspended && this.#start(trial);
     if (!load) return true;
     const loading = within(load.life.signal);
     load.onLoaded = () => loading.abort();
@@ -188,17 +193,20 @@ export class Preview {
     this.#around.changed();
   }
 
-  /** Begins to load the served rev, behind the page that is shown. */
-  #start({ onTrial = false } = {}) {
+  /**
+   * Begins to load the served rev, behind the page that is shown.
+   * @param {Trial} [trial]
+   */
+  #start(trial) {
     if (!this.served || this.#around.signal.aborted) return undefined;
-    this.#suspended = onTrial;
+    this.#suspended = Boolean(trial);
     if (this.#latest !== this.#shown) this.#latest?.life.abort();
     /** @type {Load} */
-    const load = { rev: this.served.rev, life: within(this.#around.signal) };
+    const load = { rev: this.served.rev, trial, life: within(this.#around.signal) };
     this.#latest = load;
     this.log = new Log(CONSOLE_LINES);
     this.state = "loading";
-    this.reason = this.#shown ? undefined : { kind: onTrial ? "recovering" : "loading" };
+    this.reason = this.#shown ? undefined : { kind: trial ? "recovering" : "loading" };
     this.#around.changed();
     this.#open(load, this.served).catch((error) => {
       this.#fail(load, { kind: "failed", detail: asApiError(error).message });
@@ -222,7 +230,7 @@ export class Preview {
       url: ticket.url,
       title: `Preview of sandbox:${this.port}. ${tipOf(ticket.inTab)}`,
       party: this,
-      onTrial: this.#suspended,
+      trial: load.trial,
       start: async () => {
         const rev = await ticket.rev;
         after(SHOW_UNLOADED_MS, signal, () => this.#shown || this.#show(load));

@@ -3,6 +3,9 @@ import { withLock } from "./locks.js";
 import { sleep } from "./time.js";
 
 const FIRST_TRIAL_MS = 500;
+// A page that falls silent this soon after its start, beside others that are this much older.
+const NEW_MS = 2000;
+const OLDER_BY_MS = 1000;
 // Chromium gives a removed frame 500 ms for its pagehide handlers before it ends the process.
 const PROCESS_END_MS = 700;
 
@@ -17,8 +20,11 @@ export const RUN_KEY = "run_js";
  * @property {() => void} suspend removes its frames, and makes none until told to
  * @property {(sandbox: Sandbox) => void} convict `sandbox` has hung by itself
  * @property {(caught: boolean) => void} resume `caught` if it was running, and lost its state
- * @property {(ms: number) => Promise<boolean>} [tryAlone] runs until `ms` after its load, and says
- *   whether it kept answering
+ * @property {(ms: number, trial: Trial) => Promise<boolean>} [tryAlone] runs until `ms` after its
+ *   load, and says whether it kept answering
+ *
+ * A brief trial needs less silence to convict.
+ * @typedef {"full" | "brief"} Trial
  *
  * @typedef {object} Incident
  * @property {Map<Party, Sandbox>} suspects those that fell silent, each with its likelier frame
@@ -68,12 +74,27 @@ function trialMs(party, ranMs) {
 }
 
 /**
- * Tries the suspects one at a time, the last to have started first, until one hangs.
- * @param {Incident["suspects"]} suspects
+ * Whether the hang began as this page did, among settled previews that were answering until then.
+ * @param {Sandbox} sandbox
+ * @param {Incident} incident
  */
-async function holdTrials(suspects) {
-  for (const [party, { ranMs }] of [...suspects].sort(([, a], [, b]) => a.ranMs - b.ranMs)) {
-    if ((await party.tryAlone?.(trialMs(party, ranMs))) !== false) continue;
+function isLikelyCause(sandbox, { suspects, keys, inDoubt }) {
+  const wasWell = (/** @type {Sandbox} */ other) =>
+    other === sandbox ||
+    (other.ranMs > sandbox.ranMs + OLDER_BY_MS && !other.fellSilentBefore(sandbox));
+  const allAreHere = keys.size === suspects.size;
+  return sandbox.ranMs < NEW_MS && !inDoubt && allAreHere && [...suspects.values()].every(wasWell);
+}
+
+/**
+ * Tries the suspects one at a time, the last to have started first, until one hangs.
+ * @param {Incident} incident
+ */
+async function holdTrials(incident) {
+  const { suspects } = incident;
+  for (const [party, sandbox] of [...suspects].sort(([, a], [, b]) => a.ranMs - b.ranMs)) {
+    const trial = isLikelyCause(sandbox, incident) ? "brief" : "full";
+    if ((await party.tryAlone?.(trialMs(party, sandbox.ranMs), trial)) !== false) continue;
     // Its hang is an incident of its own, which now has charge of it.
     suspects.delete(party);
     return;
@@ -81,7 +102,8 @@ async function holdTrials(suspects) {
 }
 
 /** @param {Incident} incident */
-export async function recover({ suspects, bystanders, keys, inDoubt }) {
+export async function recover(incident) {
+  const { suspects, bystanders, keys, inDoubt } = incident;
   const blamed = keys.has(RUN_KEY) ? RUN_KEY : keys.size === 1 && !inDoubt && [...keys][0];
   for (const [party, sandbox] of suspects) {
     if (party.key !== blamed) continue;
@@ -89,7 +111,7 @@ export async function recover({ suspects, bystanders, keys, inDoubt }) {
     suspects.delete(party);
   }
   if (!blamed && suspects.size) {
-    await inTurn(() => holdTrials(suspects));
+    await inTurn(() => holdTrials(incident));
     // Other tabs asked for their turns before this, and their suspects must run alone too.
     await inTurn(async () => {});
   }

@@ -47,7 +47,6 @@ class Attempt {
       url: claim.url,
       title: "run_js",
       party: this,
-      onTrial: false,
       start: async () => ({ type: "start", code: claim.code }),
       onMessage: (message) => this.#hear(message),
       onRefused: () => this.#finish("error", "The preview site could not be loaded."),

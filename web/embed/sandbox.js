@@ -16,7 +16,7 @@ const ANSWER_POLL_MS = 20;
  * @property {string} url the relay's
  * @property {string} title
  * @property {import("./recovery.js").Party} party whose sandbox it is
- * @property {boolean} onTrial whether it is being run alone, after a hang
+ * @property {import("./recovery.js").Trial} [trial] if it is being run alone, after a hang
  * @property {() => Promise<ToRelay>} start gives the first message
  * @property {(message: FromRelay) => void} onMessage
  * @property {() => void} onRefused the frame holds something other than the relay
@@ -49,6 +49,7 @@ export class Sandbox {
     this.#order = order;
     this.signal = signal;
     this.party = order.party;
+    this.trial = order.trial;
     // On the preview site the relay keeps its origin. In the tab that would be the embedder's.
     const inTab = order.url.startsWith("blob:");
     this.#origin = inTab ? "null" : new URL(order.url).origin;
@@ -94,7 +95,7 @@ export class Sandbox {
    * frame may have left a loop running in its process.
    */
   get inDoubt() {
-    return !this.#order.onTrial && (this.#overdue || this.#answered < this.#pingsInDoubt);
+    return !this.trial && (this.#overdue || this.#answered < this.#pingsInDoubt);
   }
 
   /** Puts it in doubt until it answers a later ping. */

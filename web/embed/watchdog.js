@@ -10,6 +10,8 @@ import { sleep } from "./time.js";
 
 const PING_MS = 250;
 const MISSES_OF_A_HANG = 12;
+// It has missed all those once already, and now runs alone.
+const MISSES_OF_A_BRIEF_TRIAL = 4;
 // Once one sandbox has hung, any that has kept a ping waiting this long is in the same process.
 const CAUGHT_MS = 750;
 // Time for other tabs to clear their frames and say so.
@@ -52,11 +54,16 @@ function doubtAllBut(key) {
   for (const sandbox of sandboxes) if (sandbox.party.key !== key) sandbox.doubt();
 }
 
+/** @param {Sandbox} sandbox */
+function hasHung({ missed, trial }) {
+  return missed >= (trial === "brief" ? MISSES_OF_A_BRIEF_TRIAL : MISSES_OF_A_HANG);
+}
+
 async function patrol() {
   patrolling = true;
   while (sandboxes.size) {
     await sleep(PING_MS);
-    if ([...sandboxes].some((sandbox) => sandbox.missed >= MISSES_OF_A_HANG)) clearOut();
+    if ([...sandboxes].some(hasHung)) clearOut();
     for (const sandbox of sandboxes) sandbox.ping();
   }
   patrolling = false;
