@@ -21,6 +21,11 @@ export function plainUrl(url, root) {
   return url.startsWith(root) ? new URL("/", root).href + url.slice(root.length) : url;
 }
 
+/** @param {string} path of a file, to put in a URL */
+export function encodePath(path) {
+  return path.split("/").map(encodeURIComponent).join("/");
+}
+
 /**
  * The path of the file that either address names, or undefined for one outside the rev.
  * @param {string} url absolute

@@ -1,6 +1,7 @@
 // What a person and an agent wait for through <saferoom-preview>, by delivery and size of app, on
 // loopback. A stall is the longest that the embedding page's own thread was kept busy.
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { browsers, launchBrowser } from "../support/browsers.js";
 import { app, Rig, startSite } from "../support/embed.js";
@@ -9,11 +10,12 @@ import { Inputs, SIZES, TENFOLD_LIMITS } from "./inputs.js";
 import { TELL_LOAD, timeEdit, timeLoad } from "./live-app.js";
 import { interleave, printTable, timed } from "./measure.js";
 
-const FLOOD = `<script>onmessage = ({ data: lines }) => {
+const FLOOD = `<script>onmessage = ({ data: { lines, last } }) => {
   for (let i = 0; i < lines; i++) console.log("line", i, { i });
-  console.log("the last line");
+  console.log(last);
 }</script>`;
 const NO_CLEANUP = { after() {} };
+const SETTLED_MS = 1500;
 const FILES_A_BATCH = 400;
 
 /** Runs in the embedder's page. */
@@ -32,10 +34,11 @@ async function serve(project, files) {
 }
 
 async function timeFlood(pane, project, lines) {
-  const flood = (element, lines) =>
-    element.shadowRoot.querySelector("iframe").contentWindow[0].postMessage(lines, "*");
-  const heard = async () => (await project.logs()).some(({ text }) => text === "the last line");
-  return timed(() => pane.evaluate(flood, lines).then(() => until(heard, { every: 10 })));
+  const last = `the last line, at ${Date.now()}`;
+  const flood = (element, order) =>
+    element.shadowRoot.querySelector("iframe").contentWindow[0].postMessage(order, "*");
+  const heard = async () => (await project.logs()).some(({ text }) => text === last);
+  return timed(() => pane.evaluate(flood, { lines, last }).then(() => until(heard, { every: 10 })));
 }
 
 async function measure(rig, project, size, delivery) {
@@ -50,13 +53,13 @@ async function measure(rig, project, size, delivery) {
     pane = await embedder.mount(project, { token, delivery });
     return startedAt;
   });
-  const edited = () => ({ [`src/${size.files - 2}.js`]: inputs.script(size.bytes / size.files / 2) });
+  const leaf = `src/${size.files - 2}.js`;
   const run = async () => {
     const { status } = await project.ok("POST", "/run-js", { code: 'import "./src/2.js"' });
     assert.equal(status, "ok");
   };
   const rounds = size.files > 1000 ? 1 : 3;
-  const reload = () => timeEdit(page, project, edited());
+  const reload = () => timeEdit(page, project, { [leaf]: inputs.script(1000) });
   const reloads = await interleave({ reload }, rounds);
   await pane.reaches("ready");
   const runs = await interleave({ run: async () => ({ ms: await timed(run) }) }, rounds);
@@ -79,6 +82,7 @@ async function measure(rig, project, size, delivery) {
 /** From a serve of an endless loop until it is `hung`, and until the other preview runs again. */
 async function measureHang(rig) {
   const { project, pane } = await rig.show(NO_CLEANUP, app("calm"));
+  await sleep(SETTLED_MS);
   const hung = await timed(async () => {
     await project.serve(app("loop", "for (;;);"), 3000);
     await until(async () => (await project.state(3000)) === "hung");

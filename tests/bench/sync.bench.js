@@ -82,7 +82,7 @@ async function compare(site, name) {
 const rows = [];
 for (const [server, browser] of pairs) {
   for (const grants of ["on", "off"]) {
-    const site = await startSite({ server, settings: { "grants.enabled": grants === "on" } });
+    const site = await startSite({ server, settings: { grants: grants === "on" } });
     const { url, sync } = await compare(site, browser);
     const row = (measure, key, target) => {
       const ratio = url[key] / sync[key];

@@ -1,4 +1,5 @@
 /** The rev's files, as replies and as blob: URLs. What is not here is left to the real URL. */
+import { encodePath } from "../addresses.js";
 import { IN_TAB_ROOT } from "../protocol.js";
 import { mapCssUrls } from "../runtime/css.js";
 import { checkFile, UNCOMPILED } from "../runtime/missing.js";
@@ -14,7 +15,7 @@ export const { files } = order;
 export const INDEXED_DB = ".saferoom/indexeddb.js";
 
 /** @param {string} path */
-export const urlOf = (path) => root + path.split("/").map(encodeURIComponent).join("/");
+export const urlOf = (path) => root + encodePath(path);
 
 /** @param {string} path */
 export const textOf = (path) => new TextDecoder().decode(files.get(path));

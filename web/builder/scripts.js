@@ -7,6 +7,7 @@
  */
 import { init, parse } from "es-module-lexer/minimal";
 
+import { nextTask } from "../next-task.js";
 import { isUrl, mergeImportMaps } from "../runtime/import-map.js";
 import { checkScript } from "../runtime/missing.js";
 import { copies, pageBase, resolvePlain, toPlain, toReal } from "../runtime/resolver.js";
@@ -16,6 +17,7 @@ import { isScript, typeOf } from "./types.js";
 
 const STATIC = -1;
 const KEYWORD = "import";
+const YIELD_EVERY_MS = 200;
 
 /** @type {import("../runtime/import-map.js").ImportMap} */
 let map;
@@ -156,8 +158,12 @@ function prepareInline({ parsed, text }) {
 export async function prepareScripts(page) {
   await init();
   map = mergeImportMaps();
-  for (const path of files.keys()) {
-    if (isScript(path)) prepared.set(path, prepare(textOf(path), urlOf(path)));
+  let busySince = performance.now();
+  for (const path of [...files.keys()].filter(isScript)) {
+    prepared.set(path, prepare(textOf(path), urlOf(path)));
+    if (performance.now() - busySince < YIELD_EVERY_MS) continue;
+    await nextTask();
+    busySince = performance.now();
   }
   prepareInline(page);
 }

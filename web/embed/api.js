@@ -98,7 +98,11 @@ export class Api {
     try {
       const reply = await fetch(this.root + path, {
         method,
-        headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json", ...headers },
+        headers: {
+          Authorization: `Bearer ${token}`,
+          "Content-Type": "application/json",
+          ...headers,
+        },
         body: body && JSON.stringify(body),
         signal: attempt.signal,
         keepalive: !signal,

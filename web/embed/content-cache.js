@@ -1,10 +1,13 @@
 /** One project's content on this device, by hash: in memory, and on disk for the next visit. */
+import { throttled } from "./time.js";
 
 const MEMORY_BYTES = 32 << 20;
 const DISK_BYTES = 32 << 20;
 // What an entry is taken to cost besides its content, which also bounds their number.
 const ENTRY_BYTES = 8 << 10;
 const PROJECTS_ON_DISK = 8;
+// The disk can wait until the page that the content came for has loaded.
+const WRITE_AFTER_MS = 500;
 const NAME_PREFIX = "saferoom ";
 
 /**
@@ -43,6 +46,9 @@ export class ContentCache {
   #name;
   /** @type {Map<string, Bytes>} checked content, least lately used first */
   #memory = new Map();
+  /** @type {Set<string>} the hashes that are not on disk yet */
+  #unwritten = new Set();
+  #writeSoon = throttled(WRITE_AFTER_MS, () => this.#write().catch(() => {}));
 
   /** @param {string} project its URL */
   constructor(project) {
@@ -52,12 +58,13 @@ export class ContentCache {
   /**
    * Gives what it holds of `contents`, by hash. What comes from the disk is checked again.
    * @param {Content[]} contents
+   * @param {Map<string, Bytes>} [atHand] checked content that the caller still has
    */
-  async find(contents) {
+  async find(contents, atHand) {
     /** @type {Map<string, Bytes>} */
     const found = new Map();
     const look = async (/** @type {Content} */ content) => {
-      const held = this.#memory.get(content.sha256);
+      const held = this.#memory.get(content.sha256) ?? atHand?.get(content.sha256);
       const bytes = held?.length === content.size ? held : await this.#read(content);
       if (bytes) found.set(content.sha256, bytes);
     };
@@ -72,7 +79,8 @@ export class ContentCache {
    */
   add(contents) {
     this.#remember(contents);
-    if (contents.size) this.#write(contents).catch(() => {});
+    for (const sha256 of contents.keys()) this.#unwritten.add(sha256);
+    if (contents.size) this.#writeSoon();
   }
 
   /** @param {Map<string, Bytes>} contents */
@@ -96,8 +104,10 @@ export class ContentCache {
     }
   }
 
-  /** @param {Map<string, Bytes>} contents */
-  async #write(contents) {
+  /** What has left the memory since would not fit on the disk either. */
+  async #write() {
+    const contents = [...this.#memory].filter(([sha256]) => this.#unwritten.has(sha256));
+    this.#unwritten.clear();
     const disk = await caches.open(this.#name);
     for (const [sha256, bytes] of contents) {
       await disk.put(diskKey({ sha256, size: bytes.length }), new Response(bytes));

@@ -113,7 +113,7 @@ export class Reporter {
     if (this.#gathering) return;
     while (this.#waiting.length && !signal.aborted) {
       this.#gathering = within(signal);
-      if (!this.#waiting.some((batch) => batch.outcome)) {
+      if (this.#waiting.length === 1 && !this.#waiting[0].outcome) {
         await sleep(GATHER_MS, this.#gathering.signal);
       }
       this.#gathering.abort();

@@ -1,28 +1,16 @@
 /** Waiting that keeps time in a background tab and across a suspended machine. */
+import { nextTask } from "../next-task.js";
 
 const LONGEST_TIMER_MS = 1000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 10_000;
 
-/** @type {Array<() => void>} */
-const relayed = [];
-const channel = new MessageChannel();
-channel.port1.onmessage = () => relayed.shift()?.();
-
 /**
  * One timer. It ends by way of a message, since Chromium slows a chain of timers in a background
  * tab to one a minute.
  * @param {number} ms
- * @returns {Promise<void>}
  */
-function timer(ms) {
-  return new Promise((resolve) => {
-    setTimeout(() => {
-      relayed.push(resolve);
-      channel.port2.postMessage(null);
-    }, ms);
-  });
-}
+const timer = (ms) => new Promise((resolve) => setTimeout(resolve, ms)).then(nextTask);
 
 /**
  * Waits, counting any time for which the machine was suspended. Ends early on `signal`.

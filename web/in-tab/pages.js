@@ -4,11 +4,6 @@
  */
 import { IN_TAB_ROOT } from "../protocol.js";
 
-const STYLE =
-  "html,body,iframe{display:block;width:100%;height:100%;margin:0;border:0;overflow:hidden;" +
-  "background:#fff}body{position:fixed;overflow:clip}iframe{transform-origin:0 0}" +
-  "p{max-width:28rem;margin:20vh auto 0;padding:1.5rem;color:#444;font:16px/1.5 system-ui}";
-
 /** @param {string} text */
 const escapeHtml = (text) => text.replace(/[&<"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
@@ -51,7 +46,6 @@ async function relayPage(appOrigin, policy, title, packed) {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${escapeHtml(title)} · sandboxed preview</title>
 <link rel="icon" href="data:,">
-<style>${STYLE}</style>
 <body data-root="${IN_TAB_ROOT}" data-port>
 <script type="application/json" id="kit">${kit}</script>
 <script>${relay}</script>

@@ -1,9 +1,10 @@
 /** Our page around a preview. It reports to the embed element, or minds the app by itself. */
 import { checkPlace } from "./checks.js";
 import { Outbox } from "./outbox.js";
-import { entryPlace, holdRev, isEmbedded, lookUp, root } from "./rev.js";
+import { entryPlace, holdRev, isEmbedded, isHeld, lookUp, root } from "./rev.js";
 import { mapEntry } from "./source-maps.js";
 import { Stage } from "./stage.js";
+import css from "./style.css";
 
 const PING_EVERY_MS = 500;
 const MISSED_PINGS_OF_A_HANG = 6;
@@ -18,8 +19,8 @@ let stage;
 async function startingPlace(given) {
   const place = checkPlace(given);
   if (!place) return entryPlace();
-  const isGone = place.page !== entryPlace().page && (await lookUp(place.page)).status === 404;
-  return isGone ? entryPlace() : place;
+  if (place.page === entryPlace().page || isHeld(place.page)) return place;
+  return (await lookUp(place.page)).status === 404 ? entryPlace() : place;
 }
 
 /** @param {import("../protocol.js").ToRelay} message */
@@ -46,6 +47,10 @@ function watchAlone() {
     else stage?.close("The page stopped responding. Reload to run it again.");
   }, PING_EVERY_MS);
 }
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(css);
+document.adoptedStyleSheets = [sheet];
 
 ours.onmessage = (/** @type {MessageEvent} */ { data }) => receive(data);
 if (isEmbedded) {

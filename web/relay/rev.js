@@ -1,5 +1,5 @@
 /** The relay's link or files, and the URLs of places in them. */
-import { filePath, realUrl } from "../addresses.js";
+import { encodePath, filePath, realUrl } from "../addresses.js";
 import { IN_TAB_ROOT, ROUTE_FRAGMENT } from "../protocol.js";
 
 /** @typedef {import("../protocol.js").Place} Place */
@@ -54,7 +54,7 @@ function unpack() {
 export const isBuilt = () => held !== undefined;
 
 /** @param {string} page */
-const encodePath = (page) => page.split("/").map(encodeURIComponent).join("/");
+export const isHeld = (page) => held?.files.has(page);
 
 /** @returns {Place} */
 export function entryPlace() {

@@ -1,6 +1,7 @@
 /** Takes positions in a bundler's output back to the sources, through the rev's source maps. */
 import { FlattenMap, originalPositionFor } from "@jridgewell/trace-mapping";
 
+import { encodePath } from "../addresses.js";
 import { fetchOwn } from "./rev.js";
 
 /** @typedef {import("../protocol.js").Entry} Entry */
@@ -65,7 +66,7 @@ async function loadMap(url, contentRoot) {
  */
 async function mapOf(path, contentRoot) {
   if (!SCRIPT.test(path) || /^\w+:/.test(path)) return undefined;
-  const url = new URL(path.split("/").map(encodeURIComponent).join("/"), contentRoot).href;
+  const url = new URL(encodePath(path), contentRoot).href;
   if (!scripts.has(url) && scripts.size < MAX_FILES) {
     const script = {
       /** @type {TraceMap | undefined} */

@@ -17,6 +17,8 @@ import * as rev from "./rev.js";
 // A document's hello, or the reason that it was blocked, can come just after its load event.
 const HELLO_GRACE_MS = 300;
 const ERROR_PAGE_MS = 50;
+// Until then, nobody asks the server why a page has not come.
+const USUAL_ARRIVAL_MS = 250;
 const MAX_ROUTES = 200;
 
 export class Stage {
@@ -76,7 +78,8 @@ export class Stage {
     }
     const overdue = this.#arrival === "overdue" || undefined;
     this.#outbox.sendNow({ type: "pong", id, waiting: true, ...(overdue && { overdue }) });
-    if (this.#arrival === "coming") this.#probe();
+    const isLate = performance.now() - this.#startedAt > USUAL_ARRIVAL_MS;
+    if (this.#arrival === "coming" && isLate) this.#probe();
   }
 
   /** @param {string} text for the person, in place of the page */

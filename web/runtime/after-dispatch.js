@@ -1,4 +1,4 @@
-import { nextTask } from "./channel.js";
+import { nextTask } from "../next-task.js";
 import { wrapMethod, wrapSetter } from "./patch.js";
 
 const listen = addEventListener.bind(window);

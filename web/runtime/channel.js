@@ -1,4 +1,5 @@
 /** The runtime's line to the relay. */
+import { nextTask } from "../next-task.js";
 import { MAX_TEXT_LENGTH } from "../protocol.js";
 import { settings } from "./settings.js";
 
@@ -8,20 +9,6 @@ import { settings } from "./settings.js";
 const { port1: ours, port2: theirs } = new MessageChannel();
 // A built page's shell has said hello already.
 const relay = settings.order?.port ?? ours;
-const { port1: ticks, port2: ticker } = new MessageChannel();
-
-/** @type {(() => void)[]} */
-const waiting = [];
-ticks.onmessage = () => waiting.shift()?.();
-
-/**
- * Settles in a later task. Unlike a timer, it is not slowed in a background tab.
- * @returns {Promise<void>}
- */
-export function nextTask() {
-  ticker.postMessage(0);
-  return new Promise((resolve) => waiting.push(resolve));
-}
 
 /** @type {Entry | undefined} */
 let last;
@@ -55,9 +42,21 @@ export function report(entry) {
   }
 }
 
-/** @param {(message: ToRuntime) => void} receive */
-export function openChannel(receive) {
-  relay.onmessage = ({ data }) => receive(data);
+/** @type {ToRuntime[]} what came while the page was being built */
+const early = [];
+/** @type {(message: ToRuntime) => void} */
+let receive = (message) => void early.push(message);
+
+// Pings are answered from the outset, or the building of a large page would be taken for a hang.
+relay.onmessage = (/** @type {MessageEvent<ToRuntime>} */ { data }) => {
+  if (data.type === "ping") send({ type: "pong", id: data.id });
+  else receive(data);
+};
+
+/** @param {typeof receive} listener is given all but pings, from the next task on */
+export function openChannel(listener) {
+  receive = listener;
+  for (const message of early) nextTask().then(() => listener(message));
   if (settings.order) return;
   parent.postMessage({ saferoom: "hello" }, "*", [theirs]);
   // Chromium sends that only after this task, which goes on into the app's first script unless the

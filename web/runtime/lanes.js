@@ -3,6 +3,7 @@
  * except for the last few, which often say how it all ended.
  */
 import { allowance } from "../allowance.js";
+import { nextTask } from "../next-task.js";
 import { report } from "./channel.js";
 import { cleanStack } from "./resolver.js";
 
@@ -43,11 +44,26 @@ function isRepeat(first, { level, values }) {
 }
 
 /**
+ * In Firefox the relay gets all the lines of one task at once, however long that task took. So no
+ * task may have more than the burst, or the relay would drop lines without knowing which matter.
+ * @param {number} burst
+ * @param {number} perSecond
+ */
+function allowanceInTurns(burst, perSecond) {
+  const mayPass = allowance(burst, perSecond);
+  let inThisTask = 0;
+  return () => {
+    if (!inThisTask++) nextTask().then(() => (inThisTask = 0));
+    return inThisTask <= burst && mayPass();
+  };
+}
+
+/**
  * @param {number} burst
  * @param {number} perSecond
  */
 function openLane(burst, perSecond) {
-  const mayPass = allowance(burst, perSecond);
+  const mayPass = allowanceInTurns(burst, perSecond);
   /** @type {{line: Line, entry: Entry} | undefined} */
   let last;
   /** @type {Line[]} */

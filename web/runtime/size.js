@@ -48,7 +48,7 @@ function measure() {
   };
 }
 
-export function sendSize() {
+function sendSize() {
   if (!document.body) return;
   send({ type: "size", needed: measure(), frame: { width: innerWidth, height: innerHeight } });
 }

@@ -1,5 +1,6 @@
 /** Runs before the app's own code, in every page of a preview. */
-import { nextTask, openChannel, send } from "./channel.js";
+import { nextTask } from "../next-task.js";
+import { openChannel, send } from "./channel.js";
 import { flushConsole, installConsole } from "./console.js";
 import { installElements } from "./elements.js";
 import { installImportMap, mergeImportMaps } from "./import-map.js";
@@ -41,8 +42,7 @@ async function run(code) {
 /** @param {typeof mergeImportMaps} importMap */
 export function startRuntime(importMap = mergeImportMaps) {
   openChannel((message) => {
-    if (message.type === "ping") send({ type: "pong", id: message.id });
-    else if (message.type === "scroll") scrollBackTo(message.place);
+    if (message.type === "scroll") scrollBackTo(message.place);
     else if (message.type === "run") run(message.code);
   });
   installConsole();
