@@ -9,6 +9,8 @@ import { until } from "../support/wait.js";
 
 const LOOP = "for (;;);";
 const LOOP_ONCE_LOADED = `onload = () => setTimeout(() => { ${LOOP} }, 100)`;
+// After this long, a hang as another page starts makes that one the likely cause.
+const SETTLE = "new Promise((resolve) => setTimeout(resolve, 1200))";
 const LONGER_THAN_A_HANG_MS = 4000;
 
 /** Stops processes that this test started for longer than a hang takes, and runs `meanwhile`. */
@@ -68,6 +70,7 @@ inEachBrowser("hangs", {}, (rig) => {
     await other.serve(app("calm"));
     const otherPane = await embedder.mount(other);
     await otherPane.reaches("ready", 1);
+    await otherPane.inApp(SETTLE);
 
     await project.serve(app("loop", LOOP_ONCE_LOADED), 3000);
     await until(async () => (await project.state(3000)) === "hung");
@@ -76,7 +79,17 @@ inEachBrowser("hangs", {}, (rig) => {
     assert.deepEqual(await pane.texts(".state"), ["hung", "rev 1"]);
   });
 
-  rig.slowTest("firefox", "a loop in one tab hangs no preview in another", async (t) => {
+  rig.slowestTest("a page that is slow to start, beside a new loop, is not hung", async (t) => {
+    const project = rig.project();
+    await project.serve(app("calm", "for (const end = Date.now() + 1800; Date.now() < end; );"));
+    await project.serve(app("loop", LOOP_ONCE_LOADED), 3000);
+    const pane = await (await rig.open(t)).mount(project);
+    await until(async () => (await project.state(3000)) === "hung", { timeout: 60_000 });
+    await pane.shows(".state", ["hung", "rev 1"]);
+    assert.ok(!(await pane.states()).includes("hung"));
+  });
+
+  rig.slowestTest("a loop in one tab hangs no preview in another", async (t) => {
     const calm = await rig.show(t, app("calm"));
     const looping = await rig.show(t, app("one"));
     await looping.project.write(app("loop", LOOP_ONCE_LOADED));
@@ -126,7 +139,7 @@ inEachBrowser("hangs", {}, (rig) => {
     assert.deepEqual(await pane.states(), ["loading", "ready", "loading", "ready"]);
   });
 
-  rig.slowTest("chromium", "subdomains keep previews apart in Chromium", async (t) => {
+  rig.slowestTest("subdomains keep previews apart in Chromium", async (t) => {
     const site = await startSite({ server: "lighttpd", settings: { preview_subdomains: true } });
     const { project, pane } = await new Rig(site, rig.browser).show(t, app("calm"), undefined, {
       host: "127.0.0.1",

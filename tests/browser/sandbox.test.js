@@ -166,8 +166,8 @@ after(async () => {
   await Promise.all(Object.values(saferooms).map((saferoom) => saferoom.stop()));
 });
 
-for (const browserName of browsers) {
-  describe(browserName, () => {
+function testBoundary(browserName) {
+  describe(browserName, { concurrency: 1 }, () => {
     const knowsHeader = browserName === "chromium";
     let browser, context;
     let tabs = {};
@@ -336,3 +336,5 @@ for (const browserName of browsers) {
     });
   });
 }
+
+describe("the boundary", { concurrency: true }, () => browsers.forEach(testBoundary));

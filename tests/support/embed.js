@@ -1,14 +1,13 @@
 // A site that embeds <saferoom-preview>, and a person's view of the element in it.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import http from "node:http";
 import path from "node:path";
-import { buffer } from "node:stream/consumers";
-import { after, before, describe, test } from "node:test";
+import { test } from "node:test";
 
 import { browsers, launchBrowser } from "./browsers.js";
 import { listen } from "./http.js";
 import { servers, startSaferoom, top } from "./saferoom.js";
+import { sideBySide } from "./side-by-side.js";
 import { Project } from "./suite.js";
 import { until } from "./wait.js";
 
@@ -36,31 +35,37 @@ export const app = (heading, script = "") => ({
 
 export const HEADING = 'document.querySelector("h1").textContent';
 
+const ALL = Boolean(process.env.SAFEROOM_ALL);
+
+const declare = sideBySide((name, server) =>
+  Object.assign(new Rig(), {
+    name,
+    async start() {
+      this.site = await startSite({ server });
+      this.browser = await launchBrowser(name);
+    },
+    stop() {
+      return Promise.all([this.browser?.close(), this.site?.stop()]);
+    },
+    slowTest(home, ...rest) {
+      if (ALL || !browsers.includes(home) || home === name) test(...rest);
+    },
+    slowestTest(...rest) {
+      if (ALL) test(...rest);
+    },
+  }),
+);
+
 /**
  * Declares `suite` for each browser, side by side, with a Rig that is ready when its tests run.
  * With `eachServer`, the web servers take turns, and under SAFEROOM_ALL every pair runs.
- * `rig.slowTest(home, title, body)` runs in the browser `home` alone, unless SAFEROOM_ALL is set.
+ * `rig.slowTest(home, title, body)` runs in the browser `home` alone, unless SAFEROOM_ALL is set,
+ * and `rig.slowestTest(title, body)` only if it is.
  */
 export function inEachBrowser(title, { eachServer }, suite) {
-  const all = Boolean(process.env.SAFEROOM_ALL);
-  const rounds = eachServer && all ? servers.length : 1;
-  for (let round = 0; round < rounds; round++) {
-    describe(title, { concurrency: true }, () => {
-      for (const [index, name] of browsers.entries()) {
-        const server = servers.at(eachServer ? (index + round) % servers.length : -1);
-        const runsHere = (home) => all || !browsers.includes(home) || home === name;
-        const slowTest = (home, ...rest) => runsHere(home) && test(...rest);
-        const rig = Object.assign(new Rig(), { name, slowTest });
-        describe(`${name}, ${server}`, { concurrency: 1 }, () => {
-          before(async () => {
-            rig.site = await startSite({ server });
-            rig.browser = await launchBrowser(name);
-          });
-          after(() => Promise.all([rig.browser?.close(), rig.site?.stop()]));
-          suite(rig);
-        });
-      }
-    });
+  for (let round = 0; round < (eachServer && ALL ? servers.length : 1); round++) {
+    const serverOf = (index) => servers.at(eachServer ? (index + round) % servers.length : -1);
+    declare(title, serverOf, suite);
   }
 }
 
@@ -318,43 +323,4 @@ class Pane {
       code,
     );
   }
-}
-
-/**
- * A way to the API that a test can watch and break. Gives {origin, calls, preflights, cut},
- * and two hooks: `intercept(request, response)` answers a request itself by returning true, and
- * `rewrite(call, response)` is given {url, sent, bytes}, and sends what it likes in their place.
- */
-export async function startProxy(t, saferoom) {
-  const { host, port } = new URL(saferoom.app_origin);
-  const target = `http://127.0.0.1:${port}`;
-  const proxy = { calls: [], preflights: [] };
-  const web = await listen(async (request, response) => {
-    const { method, url } = request;
-    if (method === "OPTIONS") {
-      proxy.preflights.push(url);
-    } else {
-      proxy.calls.push(`${method} ${url.replace(/^\/api\/v1\/projects\/[^/]+/, "")}`);
-      response.setHeader("access-control-allow-origin", request.headers.origin ?? "*");
-      if (await proxy.intercept?.(request, response)) return;
-    }
-    const { rewrite } = proxy;
-    const sent = await buffer(request).catch(() => Buffer.alloc(0));
-    const headers = { ...request.headers, host, ...(rewrite && { "accept-encoding": "identity" }) };
-    const onward = http.request(target + url, { method, headers, agent: false });
-    onward.on("response", async (reply) => {
-      if (rewrite) delete reply.headers["content-length"];
-      response.writeHead(reply.statusCode, reply.headers);
-      if (!rewrite || method === "OPTIONS") reply.pipe(response);
-      else rewrite({ url, sent, bytes: await buffer(reply) }, response);
-    });
-    onward.on("error", () => response.destroy());
-    response.on("close", () => onward.destroy());
-    onward.end(sent);
-  });
-  t.after(web.close);
-  return Object.assign(proxy, {
-    origin: `http://localhost:${web.port}`,
-    cut: () => web.server.closeAllConnections(),
-  });
 }

@@ -1,12 +1,12 @@
 import { rm, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { after, before, describe } from "node:test";
 
-import { browsers, launchBrowser } from "./browsers.js";
+import { launchBrowser } from "./browsers.js";
 import { startPlainServer } from "./plain-server.js";
 import { openProject } from "./ports.js";
 import { PreviewTab, startTrustedPage } from "./preview.js";
 import { makeFolder, servers, startSaferoom } from "./saferoom.js";
+import { sideBySide } from "./side-by-side.js";
 import { until } from "./wait.js";
 
 /** The ways in which the embed element shows a port. */
@@ -23,13 +23,19 @@ export function takesTurn(every, ...indexes) {
 
 /** A browser with Saferoom, a plain server and a stand-in for a CDN to show apps from. */
 class Rig {
-  async start(name, server) {
+  constructor(name, server) {
+    Object.assign(this, { name, server });
+  }
+
+  async start() {
     this.trusted = await startTrustedPage();
     this.plain = await startPlainServer();
     this.cdn = await startPlainServer({}, { "access-control-allow-origin": "*" });
     const settings = { trusted_origins: this.trusted.origin, "preview.cdns": this.cdn.origin };
-    this.saferoom = await startSaferoom({ server, settings });
-    this.browser = await launchBrowser(name);
+    await Promise.all([
+      startSaferoom({ server: this.server, settings }).then((room) => (this.saferoom = room)),
+      launchBrowser(this.name).then((browser) => (this.browser = browser)),
+    ]);
     this.page = await this.browser.newPage();
     await this.page.setViewport({ width: 800, height: 600 });
     await this.page.evaluateOnNewDocument(() => {
@@ -121,15 +127,9 @@ class Rig {
   }
 }
 
+const declare = sideBySide((name, server) => new Rig(name, server));
+
 /** Declares a suite for each browser. The web servers take turns, to keep the whole short. */
-export function inEachBrowser(declare) {
-  for (const [index, name] of browsers.entries()) {
-    const server = servers[index % servers.length];
-    describe(`${name}, ${server}`, () => {
-      const rig = new Rig();
-      before(() => rig.start(name, server));
-      after(() => rig.stop());
-      declare(rig, name, index);
-    });
-  }
+export function inEachBrowser(title, suite) {
+  declare(title, (index) => servers[index % servers.length], suite);
 }

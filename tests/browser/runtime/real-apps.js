@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 
-import { inEachBrowser, takesTurn, WAYS } from "../support/rig.js";
-import { TOOLS } from "./cases/parts.js";
-import { realApps } from "./cases/real-apps.js";
+import { inEachBrowser, takesTurn, WAYS } from "../../support/rig.js";
+import { TOOLS } from "../cases/parts.js";
+import { realApps } from "../cases/real-apps.js";
 
 /** Runs first in the page. It works the app, then gives its DOM and all that went wrong. */
 function witness(use) {
@@ -37,7 +37,7 @@ const comparable = ({ dom, errors }) => ({
     .replace(/ data-(id|reactid)="[^"]*"/g, ""),
 });
 
-inEachBrowser((rig, browser, turn) => {
+inEachBrowser("real apps", (rig, browser, turn) => {
   async function runPlain(app) {
     const files = withWitness(await app.files(), app.use);
     rig.plain.notFound = [];

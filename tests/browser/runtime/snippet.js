@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { pageWith, placeOf, showIn, textsOf } from "../support/apps.js";
-import { inEachBrowser } from "../support/rig.js";
+import { pageWith, placeOf, showIn, textsOf } from "../../support/apps.js";
+import { inEachBrowser } from "../../support/rig.js";
 
 const FILES = {
   "index.html": pageWith(
@@ -32,7 +32,7 @@ const FAILURES = [
   ["a package name", 'import "lodash";', /"lodash" is a package name/],
 ];
 
-inEachBrowser((rig) => {
+inEachBrowser("run_js", (rig) => {
   const show = showIn(rig, "url");
 
   async function run(code) {

@@ -7,9 +7,9 @@ import { after, before, describe, test } from "node:test";
 
 import * as vite from "vite";
 
-import { placeOf, showIn, waysIn } from "../support/apps.js";
-import { inEachBrowser } from "../support/rig.js";
-import { makeFolder } from "../support/saferoom.js";
+import { placeOf, showIn, waysIn } from "../../support/apps.js";
+import { inEachBrowser } from "../../support/rig.js";
+import { makeFolder } from "../../support/saferoom.js";
 
 const SOURCES = {
   "index.html": '<!doctype html><script type="module" src="/src/main.ts"></script>',
@@ -63,7 +63,7 @@ function testMaps(show, rig) {
 
   test("a map that is missing, broken or outside the rev changes nothing", async () => {
     const good = JSON.stringify({ version: 3, sources: ["source.ts"], mappings: "AAAA" });
-    rig.cdn.files = { "good.map": good };
+    Object.assign(rig.cdn, { files: { "good.map": good }, requests: [] });
     const maps = ["/good.map", "gone.map", "broken.map", "data:,{", `${rig.cdn.origin}/good.map`];
     const scripts = maps.map((map, index) => [
       `${index}.js`,
@@ -81,6 +81,6 @@ function testMaps(show, rig) {
   });
 }
 
-inEachBrowser((rig, browserName) => {
+inEachBrowser("source maps", (rig, browserName) => {
   for (const way of waysIn(browserName)) describe(way, () => testMaps(showIn(rig, way), rig));
 });

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 
-import { inEachBrowser, takesTurn, WAYS } from "../support/rig.js";
-import { until } from "../support/wait.js";
-import { page } from "./cases/parts.js";
+import { inEachBrowser, takesTurn, WAYS } from "../../support/rig.js";
+import { until } from "../../support/wait.js";
+import { page } from "../cases/parts.js";
 import { declarePageTests, TALL, texts } from "./page-tests.js";
 
 /** Never yields until its link is revoked. */
@@ -17,7 +17,7 @@ const HANGS = `<script>
   }
 </script>`;
 
-inEachBrowser((rig, browser, turn) => {
+inEachBrowser("the relay and its pages", (rig, browser, turn) => {
   async function show(files, options) {
     const tab = await rig.show("url", files, options);
     await tab.message("loaded");
@@ -133,6 +133,20 @@ inEachBrowser((rig, browser, turn) => {
       const link = await rig.serve({ "index.html": "", "held.txt": "far", "other.txt": "far" });
       await rig.embed(link, { files: { "index.html": page("", code), "held.txt": "near" } });
       assert.deepEqual(await rig.result(), ["near", "far"]);
+    });
+
+    it("answers pings while it builds a page of many scripts", async () => {
+      const scripts = Array.from({ length: 1500 }, (_, i) => [`${i}.js`, `// ${i}`]);
+      const first = '<script>console.log("the first script")</script>';
+      const tab = await rig.show("tab", { "index.html": first, ...Object.fromEntries(scripts) });
+      await tab.page.evaluate(() => {
+        const timer = setInterval(() => window.relay?.postMessage({ type: "ping", id: 1 }), 10);
+        window.stopPings = () => clearInterval(timer);
+      });
+      await tab.message("loaded");
+      await tab.page.evaluate(() => window.stopPings());
+      const types = (await tab.messages()).filter((each) => !each.waiting).map(({ type }) => type);
+      assert.equal(types[0], "pong");
     });
 
     it("passes on only well-formed entries, cut to size, and no forged state", async () => {

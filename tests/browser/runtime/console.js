@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import { pageWith, placeOf, showIn, textsOf, waysIn } from "../support/apps.js";
-import { inEachBrowser } from "../support/rig.js";
+import { pageWith, placeOf, showIn, textsOf, waysIn } from "../../support/apps.js";
+import { inEachBrowser } from "../../support/rig.js";
 
 /** Code, and the line that it logs. */
 const CALLS = [
@@ -77,6 +77,17 @@ function testWording(show) {
     assert.ok(texts.includes("needle"));
     assert.ok(kept.length < 50000);
     assert.equal(dropped.reduce((sum, count) => sum + count, kept.length), 100000);
+  });
+
+  test("a slow flood in one task is counted in full too", async () => {
+    const code = `const { now } = Performance.prototype;
+    for (let n = 0; n < 5000; n++) {
+      performance.now = () => now.call(performance) + n * 10;
+      console.log("line", n);
+    }`;
+    const texts = await textsOf(await show(pageWith(code)));
+    assert.equal(texts.at(-51), "2950 console lines were dropped: the page logs too fast.");
+    assert.equal(texts.at(-1), "line 4999");
   });
 
   test("a flood of one line is counted in full", async () => {
@@ -234,7 +245,7 @@ setTimeout(() => { throw new RangeError("thrown"); });`,
   }
 }
 
-inEachBrowser((rig, browserName) => {
+inEachBrowser("the console", (rig, browserName) => {
   testWording(showIn(rig, "strict"));
   for (const way of ["strict", ...waysIn(browserName)]) {
     describe(way, () => {

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import { pageWith, placeOf, showIn, textsOf, typeIn, waysIn } from "../support/apps.js";
-import { inEachBrowser } from "../support/rig.js";
-import { until } from "../support/wait.js";
+import { pageWith, placeOf, showIn, textsOf, typeIn, waysIn } from "../../support/apps.js";
+import { inEachBrowser } from "../../support/rig.js";
+import { until } from "../../support/wait.js";
 
 /** These run in a preview and on a plain server, and must give the same result in both. */
 const SAME_AS_PLAIN = {
@@ -135,7 +135,7 @@ function clickUntilHeard(tab) {
   return until(click, { every: 250 });
 }
 
-inEachBrowser((rig, browserName) => {
+inEachBrowser("stand-ins", (rig, browserName) => {
   for (const way of ["strict", ...waysIn(browserName)]) {
     describe(way, () => {
       const show = showIn(rig, way);

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
 
-import { inEachBrowser, takesTurn, WAYS } from "../support/rig.js";
-import { cases, cdnFiles } from "./cases/index.js";
+import { inEachBrowser, takesTurn, WAYS } from "../../support/rig.js";
+import { cases, cdnFiles } from "../cases/index.js";
 
-inEachBrowser((rig, browser, turn) => {
+inEachBrowser("an app that works from a plain server", (rig, browser, turn) => {
   before(() => (rig.cdn.files = cdnFiles));
 
   const filesOf = ({ files }) =>

@@ -2,8 +2,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { app, HEADING, inEachBrowser, Rig, startProxy, startSite } from "../support/embed.js";
-import { until } from "../support/wait.js";
+import { app, HEADING, inEachBrowser, Rig, startSite } from "../../support/embed.js";
+import { startProxy } from "../../support/proxy.js";
+import { until } from "../../support/wait.js";
 
 const EXPIRING = "saferoom-token-expiring";
 const LAZY = { ...app("one"), "late.txt": "still here" };

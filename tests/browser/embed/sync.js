@@ -3,9 +3,10 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { test } from "node:test";
 
-import { app, HEADING, inEachBrowser, startProxy } from "../support/embed.js";
-import { sha256 } from "../support/suite.js";
-import { until } from "../support/wait.js";
+import { app, HEADING, inEachBrowser } from "../../support/embed.js";
+import { startProxy } from "../../support/proxy.js";
+import { sha256 } from "../../support/suite.js";
+import { until } from "../../support/wait.js";
 
 const SYNC = { delivery: "sync" };
 const CHUNK = 65536;
@@ -49,10 +50,12 @@ inEachBrowser("sync delivery", {}, (rig) => {
     assert.deepEqual([asked, changes.at(-1).texts], [[], { [sha256(NEW)]: NEW }]);
     assert.deepEqual(await pane.inApp(bytesOf("a.txt")), [...Buffer.from(NEW)]);
 
+    proxy.preflights.length = 0;
     await project.ok("DELETE", "/files/5173/moved.txt");
     await pane.reaches("ready", 3);
     assert.deepEqual([asked, changes.at(-1).removed], [[], ["moved.txt"]]);
     assert.match(await pane.inApp(read("moved.txt")), /^404/);
+    assert.deepEqual(proxy.preflights, []);
 
     // One file is spoiled on disk, and that one alone is fetched again.
     const spoil = async (name, hash) => {
@@ -96,7 +99,7 @@ inEachBrowser("sync delivery", {}, (rig) => {
     const { project, pane, asked, revsAsked, tamper } = await show(t);
     const spoil = (bytes) => bytes.toString().replace("good", "evil");
     asked.length = 0;
-    tamper.changes = ({ texts }) => Object.keys(texts).forEach((id) => (texts[id] = spoil(texts[id])));
+    tamper.changes = (reply) => (reply.texts = JSON.parse(spoil(JSON.stringify(reply.texts))));
     tamper.content = (bytes, response) => response.end(asked.length > 1 ? bytes : spoil(bytes));
     const files = { ...app("two", 'console.log("good")'), "a.txt": "fine" };
     await pane.reaches("ready", await project.write(files));
@@ -148,6 +151,16 @@ inEachBrowser("sync delivery", {}, (rig) => {
     }
     assert.deepEqual(asked, []);
     assert.equal(await pane.inApp(HEADING), "one");
+  });
+
+  rig.slowTest("chromium", "a page with no SHA-256, as on plain http, is told why", async (t) => {
+    const project = rig.project();
+    await project.serve(FILES);
+    const embedder = await rig.open(t);
+    await embedder.page.evaluate(() => delete Crypto.prototype.subtle);
+    const pane = await embedder.mount(project, SYNC);
+    await until(async () => /over https/.test(await pane.text(".notice")));
+    assert.equal(await pane.evaluate((element) => element.state), "error");
   });
 
   rig.slowTest("chromium", "the cache is bounded, and keeps what is in use", async (t) => {

@@ -6,9 +6,10 @@ import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { app, HEADING, inEachBrowser, startProxy } from "../support/embed.js";
-import { listen, send } from "../support/http.js";
-import { until } from "../support/wait.js";
+import { app, HEADING, inEachBrowser } from "../../support/embed.js";
+import { listen, send } from "../../support/http.js";
+import { startProxy } from "../../support/proxy.js";
+import { until } from "../../support/wait.js";
 
 const REFUSED = '<meta name="preview-origin" content="ftp://example.test">';
 const FELL_BACK = "the isolated preview host did not answer; running the preview in this tab";

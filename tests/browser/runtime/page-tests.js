@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { describe } from "node:test";
 
-import { until } from "../support/wait.js";
-import { page, PNG, TOOLS } from "./cases/parts.js";
+import { until } from "../../support/wait.js";
+import { page, PNG, TOOLS } from "../cases/parts.js";
 
 export const texts = async (tab) => (await tab.entries()).map(({ text }) => text);
 export const TALL = '<div style="height: 5000px"></div>';
