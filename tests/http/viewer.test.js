@@ -160,6 +160,15 @@ underEachServer("the viewer", {}, (room) => {
     assert.equal(bodyOf(await view("a.md", "*fine*")), "<p><em>fine</em></p>\n");
   });
 
+  // Under Apache, each request has a process, and so a renderer, of its own.
+  if (room.server === "lighttpd") {
+    test("readers of costly Markdown do not queue to render it in turn", async () => {
+      const first = await view("a.md", `${"- ".repeat(60_000)}x${"\n".repeat(120_000)}`);
+      const replies = await Promise.all(Array.from({ length: 6 }, () => first.again("")));
+      assert.ok(replies.some((reply) => !/too much work/.test(noteOf(reply))));
+    });
+  }
+
   test("an SVG is only ever an image, media keep their type, and others download", async () => {
     const drawing = "<svg><script>alert(1)</script></svg>";
     assert.equal(
