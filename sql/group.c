@@ -137,7 +137,7 @@ static bool settle(struct scope *scope, bool keep)
     return stands;
 }
 
-/* Returns why the transaction did not commit, if it should have, or had failed. */
+/* Commits or rolls back. Returns the failure that the other members must be told of, if any. */
 static const struct problem *close_transaction(struct scope *scope, struct store *store,
                                                bool commit)
 {
@@ -163,6 +163,7 @@ static const struct problem *copy_failure(const void *ctx, const struct problem 
     return copy;
 }
 
+/* Passes the turn on, and wakes the members. They share `failure`, if there is one. */
 static void dissolve(const struct problem *failure)
 {
     struct sleeper *member = group.members;
@@ -183,14 +184,16 @@ static void dissolve(const struct problem *failure)
 
 static void hand_on(struct scope *scope, struct store *store)
 {
-    struct sleeper me = {.scope = scope, .next = group.members};
+    struct sleeper *me = NEW(scope, struct sleeper);
 
-    sem_init(&me.wake, 0, 0);
+    *me = (struct sleeper){.scope = scope, .next = group.members};
+    sem_init(&me->wake, 0, 0);
     group.store = store;
-    group.members = &me;
+    group.members = me;
     pass_turn();
-    sleep_until_woken(&me);
-} /* NOLINT(clang-analyzer-core.StackAddressEscape): whoever wakes it has forgotten it */
+    sleep_until_woken(me);
+    talloc_free(me);
+}
 
 void group_leave(struct scope *scope, bool keep)
 {

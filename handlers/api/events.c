@@ -80,7 +80,9 @@ const struct problem *events_get(struct request *req, struct response *res)
     TRY(project_get(scope, req->project, &project));
     TRY(note_host(req, project.id));
 
-    struct watch watch = signal_watch(scope, topic_of_events(project.id));
+    struct watch watch = scope->now < req->memo->deadline
+                             ? signal_watch(scope, topic_of_events(project.id))
+                             : (struct watch){0};
 
     TRY(publish_catch_up(scope, project.id, &watch.until));
     TRY(store_begin_read(scope));

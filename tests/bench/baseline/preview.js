@@ -37,9 +37,8 @@ const preparers = {
 
 const encoders = {
   identity: (bytes) => bytes,
-  gzip: (bytes, large) => gzipSync(bytes, { level: large ? 2 : 6 }),
-  br: (bytes, large) =>
-    brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: large ? 2 : 4 } }),
+  gzip: (bytes) => gzipSync(bytes, { level: 2 }),
+  br: (bytes) => brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } }),
 };
 
 const cache = new Map();
@@ -48,7 +47,7 @@ let cachedBytes = 0;
 function render(tag, file, prepare, depth, encoding) {
   let bytes = readFile(file);
   if (prepare) bytes = Buffer.from(prepare(bytes.toString(), "../".repeat(depth) || "./"));
-  bytes = encoders[encoding](bytes, bytes.length > 512 << 10);
+  bytes = encoders[encoding](bytes);
   cachedBytes += bytes.length;
   for (const [oldest, { length }] of cache) {
     if (cachedBytes <= CACHE_BYTES) break;

@@ -1,6 +1,7 @@
 // What a team would write instead of Saferoom: the same calls, checks and durability, on Hono and
 // better-sqlite3. Statements are kept, crypto is synchronous, and no middleware is asynchronous.
-// It leaves out what no benchmark times, such as deleting files. ../baseline.js starts it.
+// It leaves out what no benchmark times, such as deleting files or folding repeated console lines.
+// ../baseline.js starts it.
 import { randomBytes } from "node:crypto";
 
 import { createAdaptorServer } from "@hono/node-server";
