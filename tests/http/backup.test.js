@@ -289,7 +289,7 @@ for (const server of servers) {
     const running = ["saferoom-api.fcgi", "saferoom-preview.fcgi"]
       .flatMap((name) => processesNamed(pid, name))
       .concat(install.room.worker_pid);
-    for (const each of running) process.kill(each, "SIGKILL");
+    await run("sh", ["-c", `kill -KILL ${running.join(" ")}`]);
     await until(() => !running.some(isRunning));
     const before = install.fingerprint();
     assert.ok(fs.statSync(`${install.store}-wal`).size > 0);
