@@ -13,8 +13,8 @@
 /* One step of an erasure keeps other writers waiting for tens of milliseconds. */
 enum {
     MAX_NAME_LENGTH = 64,
-    ERASE_STEP_BYTES = 4 << 20,
-    ERASE_ROW_COST = 4096
+    ERASE_STEP_BYTES = 2 << 20,
+    ERASE_ROW_COST = 2048
 };
 
 #define PROJECT_COLUMNS(p)                                                                         \

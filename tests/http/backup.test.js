@@ -274,7 +274,8 @@ describe("backup and restore", () => {
   });
 });
 
-for (const server of servers) {
+// The programs are the same under both, and Apache is slow to start them again.
+for (const server of process.env.SAFEROOM_ALL ? servers : servers.slice(-1)) {
   test(`a store from a newer release is refused by all, untouched, under ${server}`, async (t) => {
     const install = await Install.create({ server, settings: { "server.processes": 2 } });
     t.after(() => install.remove());
