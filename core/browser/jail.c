@@ -37,7 +37,8 @@ static const char walls[] =
     "--ro-bind-try /var/cache/fontconfig /var/cache/fontconfig --proc /proc --dev /dev "
     "--size 268435456 --tmpfs /tmp --chdir /tmp";
 
-/* Without --no-sandbox, Chromium refuses to start unless its own sandbox works. */
+/* Without --no-sandbox, Chromium refuses to start unless its own sandbox works. The features
+ * named WebUI draw a toolbar that nobody sees, in a process that costs more than all the rest. */
 static const char browser_flags[] =
     "--headless --remote-debugging-pipe --no-startup-window --user-data-dir=/tmp/profile "
     "--proxy-server=socks5://127.0.0.1:1080 --proxy-bypass-list=<-loopback> --disable-quic "
@@ -45,7 +46,8 @@ static const char browser_flags[] =
     "--disable-background-networking --disable-component-update --disable-sync "
     "--disable-extensions "
     "--disable-crash-reporter --mute-audio --hide-scrollbars --password-store=basic "
-    "--disable-features=SpareRendererForSitePerProcess,MediaRouter,OptimizationHints,Translate";
+    "--disable-features=MediaRouter,OptimizationHints,Translate,WebUIOmniboxPopup,"
+    "WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI";
 
 static _Noreturn void give_up(const char *step)
 {

@@ -49,12 +49,11 @@ static const struct problem *resize(const void *ctx, struct devtools *browser, i
     return devtools_call(ctx, browser, "Emulation.setDeviceMetricsOverride", screen, NULL);
 }
 
-static const struct problem *open_preview(struct scope *scope, const struct sitting *sitting,
-                                          struct devtools *browser, const char *token)
+/* All that can be done without knowing the project. */
+static const struct problem *prepare(struct scope *scope, struct devtools *browser)
 {
     const char *app = scope->config->app_origin.text;
     struct json *address = json_object(scope);
-    struct json *attributes = json_object(scope);
     const struct json *arrival = NULL;
 
     JSON_SET(address, "url", CONCAT(scope, app, UNATTENDED_PAGE_PATH));
@@ -64,13 +63,27 @@ static const struct problem *open_preview(struct scope *scope, const struct sitt
         return problem_new(scope, PROBLEM_UNAVAILABLE, "browser_failed",
                            "The unattended browser cannot reach %s from the server: %s.", app,
                            text_excerpt(scope, json_get_text(arrival, "errorText")));
+    return devtools_evaluate(
+        scope, browser,
+        CONCAT(scope, asset_get("bundles/unattended.js").data, "unattended.prepare()"), NULL);
+}
+
+static const struct problem *open_preview(struct scope *scope, struct sitting *sitting,
+                                          struct devtools *browser, struct key *owner)
+{
+    struct json *attributes = json_object(scope);
+    struct key token = {0};
+
+    TRY(store_begin_unsynced(scope));
+    TRY(store_end(scope, make_token(scope, sitting, owner, &token)));
     JSON_SET(attributes, "project", sitting->project);
     JSON_SET(attributes, "port", sitting->port);
-    JSON_SET(attributes, "token", token);
-    return devtools_evaluate(scope, browser,
-                             CONCAT(scope, asset_get("bundles/unattended.js").data,
-                                    "unattended.open(", json_encode(scope, attributes).data, ")"),
-                             NULL);
+    JSON_SET(attributes, "token", token.secret);
+    TRY(devtools_evaluate(
+        scope, browser, CONCAT(scope, "unattended.open(", json_encode(scope, attributes).data, ")"),
+        NULL));
+    sitting->opened = true;
+    return NULL;
 }
 
 /* Sets `refusal` if the browser is well and there is nothing to picture. */
@@ -124,22 +137,21 @@ static const struct problem *take_screenshots(struct scope *scope, const struct 
     return NULL;
 }
 
-static const struct problem *sit(struct scope *scope, const struct sitting *sitting,
-                                 struct key *owner)
+static const struct problem *sit(struct scope *scope, struct sitting *sitting, struct key *owner)
 {
     struct devtools *browser = NULL;
-    struct key token = {0};
 
     TRY(devtools_open(scope, sitting->launcher, &browser));
-    TRY(store_begin_unsynced(scope));
-    TRY(store_end(scope, make_token(scope, sitting, owner, &token)));
-    TRY(open_preview(scope, sitting, browser, token.secret));
+    TRY(prepare(scope, browser));
     while (!sitting->dismissed) {
         uint32_t seen = signal_read(scope->config, TOPIC_BROWSER);
         struct scope *step = scope_new(scope, scope->config, scope->store);
 
         TRY(devtools_check(step, browser));
-        TRY(store_outcome(step, take_screenshots(step, sitting, browser)));
+        if (!sitting->opened && sitting->assigned)
+            TRY(open_preview(step, sitting, browser, owner));
+        if (sitting->opened)
+            TRY(store_outcome(step, take_screenshots(step, sitting, browser)));
         talloc_free(step);
         signal_wait(scope->config, TOPIC_BROWSER, seen, sitting->dismissed ? 0 : CHECK_EVERY_MS);
     }
@@ -172,12 +184,14 @@ void *sitting_run(void *argument)
         struct scope *scope = scope_new(ctx, config, store);
         struct key owner = {0};
         const struct problem *failure = sit(scope, sitting, &owner);
-        const char *detail = failure ? CONCAT(ctx, failure->detail) : NULL;
+        bool told = failure && (sitting->opened || !sitting->began_as_spare);
+        const char *detail = told ? CONCAT(ctx, failure->detail) : NULL;
 
-        if (failure)
+        if (told)
             problem_log(failure);
         talloc_free(scope);
-        problem = sign_off(scope_new(ctx, config, store), sitting, owner.id, detail);
+        if (sitting->assigned)
+            problem = sign_off(scope_new(ctx, config, store), sitting, owner.id, detail);
     }
     if (problem)
         problem_log(problem);

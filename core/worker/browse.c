@@ -11,10 +11,10 @@
 #include "core/worker/worker.h"
 #include "sql/store.h"
 
-/* The second: a page that was asked about this recently does not give way to another. */
 enum {
     LOOK_EVERY_MS = 250,
-    IN_USE_MS = 3000
+    IN_USE_MS = 3000, /* a page that was asked about this recently does not give way to another */
+    LOADING_MS = 750, /* a page this new has the processor before a spare does */
 };
 
 struct wish {
@@ -31,12 +31,14 @@ struct seat {
     int64_t opened_at;
     int64_t used_at;
     bool wished;
+    bool has_worked;
 };
 
 struct hall {
     struct worker *worker;
     struct seat *seats;
     struct seat *end;
+    bool wants_spare; /* not after one has failed, until a browser has worked again */
 };
 
 static void dismiss(struct seat *seat)
@@ -54,18 +56,27 @@ static void vacate(struct seat *seat)
 static struct seat *seat_of(const struct hall *hall, const struct wish *wish)
 {
     for (struct seat *seat = hall->seats; seat < hall->end; seat++)
-        if (seat->sitting && seat->sitting->project_id == wish->project_id &&
-            seat->sitting->port == wish->port)
+        if (seat->sitting && seat->sitting->assigned &&
+            seat->sitting->project_id == wish->project_id && seat->sitting->port == wish->port)
             return seat;
     return NULL;
 }
 
-/* Returns a free seat. If there is none, starts to free the one that has been idle longest. */
+static bool is_spare(const struct seat *seat)
+{
+    return seat->sitting && !seat->sitting->assigned && !seat->sitting->dismissed;
+}
+
+/* Returns the spare's seat, or else a free one. If there is none, starts to free the one that has
+ * been idle longest. */
 static struct seat *find_room(const struct hall *hall, int64_t now)
 {
     struct seat *idlest = hall->seats;
     bool freeing = false;
 
+    for (struct seat *seat = hall->seats; seat < hall->end; seat++)
+        if (is_spare(seat))
+            return seat;
     for (struct seat *seat = hall->seats; seat < hall->end; seat++) {
         if (!seat->sitting)
             return seat;
@@ -79,19 +90,71 @@ static struct seat *find_room(const struct hall *hall, int64_t now)
     return NULL;
 }
 
-static void take_seat(const struct hall *hall, struct seat *seat, const struct wish *wish)
+static void start_browser(const struct hall *hall, struct seat *seat, bool as_spare)
 {
     struct sitting *sitting = NEW(hall->seats, struct sitting);
 
     sitting->config = worker_config(hall->worker);
     sitting->launcher = worker_launcher(hall->worker);
+    sitting->began_as_spare = as_spare;
+    *seat = (struct seat){.sitting = sitting, .opened_at = clock_steady()};
+    if (pthread_create(&seat->thread, NULL, sitting_run, sitting) != 0)
+        abort();
+}
+
+static void take_seat(const struct hall *hall, struct seat *seat, const struct wish *wish)
+{
+    if (!seat->sitting)
+        start_browser(hall, seat, false);
+
+    struct sitting *sitting = seat->sitting;
+
     sitting->project_id = wish->project_id;
     sitting->project = CONCAT(sitting, wish->project);
     sitting->port = wish->port;
-    *seat = (struct seat){
-        .sitting = sitting, .opened_at = clock_steady(), .used_at = wish->used_at, .wished = true};
-    if (pthread_create(&seat->thread, NULL, sitting_run, sitting) != 0)
-        abort();
+    sitting->assigned = true;
+    seat->opened_at = clock_steady();
+    seat->used_at = wish->used_at;
+    seat->wished = true;
+    signal_raise(sitting->config, TOPIC_BROWSER);
+}
+
+/* Starting Chromium is most of a first check's time, so one waits ready, if a seat is free. */
+static void keep_spare(struct hall *hall)
+{
+    struct seat *free_seat = NULL;
+    bool held_back = false;
+
+    for (struct seat *seat = hall->seats; seat < hall->end; seat++) {
+        if (!seat->sitting) {
+            free_seat = seat;
+            continue;
+        }
+        if (seat->sitting->opened && !seat->has_worked)
+            hall->wants_spare = seat->has_worked = true;
+        held_back = held_back || is_spare(seat) || clock_steady() - seat->opened_at < LOADING_MS;
+    }
+    if (hall->wants_spare && free_seat && !held_back) {
+        hall->wants_spare = false;
+        start_browser(hall, free_seat, true);
+    }
+}
+
+static void dismiss_unwanted(struct hall *hall)
+{
+    int64_t born_before = clock_steady() - worker_config(hall->worker)->browser_life;
+
+    for (struct seat *seat = hall->seats; seat < hall->end; seat++) {
+        if (!seat->sitting)
+            continue;
+        /* A page's life is counted from when it opens, however long Chromium takes to start. */
+        if (seat->wished && !seat->sitting->opened)
+            seat->opened_at = clock_steady();
+        if (seat->opened_at >= born_before && (seat->wished || is_spare(seat)))
+            continue;
+        hall->wants_spare = hall->wants_spare || is_spare(seat);
+        dismiss(seat);
+    }
 }
 
 static const struct problem *forget(struct scope *scope, const struct wish *wish)
@@ -113,7 +176,8 @@ static const struct problem *grant(struct scope *scope, const struct hall *hall,
         seat->used_at = wish->used_at;
         return NULL;
     }
-    if (wish->due_at > scope->now)
+    /* Further off than any head start, it is from before the clock was put back. */
+    if (wish->due_at > scope->now && wish->due_at < scope->now + IN_USE_MS + HOSTS_HEAD_START_MS)
         return NULL;
     if (!store_get(scope, Q_browser_page_has_work, IN(wish->project_id, wish->port), NULL))
         return forget(scope, wish);
@@ -123,7 +187,7 @@ static const struct problem *grant(struct scope *scope, const struct hall *hall,
 }
 
 /* Lowers `next_at` to when the first wish that is not yet due will be. */
-static const struct problem *look(struct scope *scope, const struct hall *hall, int64_t *next_at)
+static const struct problem *look(struct scope *scope, struct hall *hall, int64_t *next_at)
 {
     struct wish *wishes = NULL;
     size_t count = 0;
@@ -145,14 +209,12 @@ static const struct problem *look(struct scope *scope, const struct hall *hall, 
         if (wishes[i].due_at > scope->now && wishes[i].due_at < *next_at)
             *next_at = wishes[i].due_at;
     }
-    for (struct seat *seat = hall->seats; seat < hall->end; seat++)
-        if (seat->sitting &&
-            (!seat->wished || clock_steady() - seat->opened_at > scope->config->browser_life))
-            dismiss(seat);
+    dismiss_unwanted(hall);
+    keep_spare(hall);
     return store_outcome(scope, NULL);
 }
 
-static const struct problem *preside(const void *ctx, const struct hall *hall)
+static const struct problem *preside(const void *ctx, struct hall *hall)
 {
     const struct config *config = worker_config(hall->worker);
     struct store *store;
@@ -165,7 +227,8 @@ static const struct problem *preside(const void *ctx, const struct hall *hall)
 
         TRY(look(scope, hall, &next_at));
         talloc_free(scope);
-        signal_wait(config, TOPIC_BROWSER, seen, next_at - clock_now());
+        signal_wait(config, TOPIC_BROWSER, seen,
+                    clock_sooner(next_at - clock_now(), LOOK_EVERY_MS));
     }
     return NULL;
 }
@@ -173,7 +236,7 @@ static const struct problem *preside(const void *ctx, const struct hall *hall)
 void duty_browse(struct worker *worker)
 {
     const struct config *config = worker_config(worker);
-    struct hall hall = {worker, NEW_ARRAY(NULL, struct seat, config->browser_pages), NULL};
+    struct hall hall = {worker, NEW_ARRAY(NULL, struct seat, config->browser_pages), NULL, true};
     int duty = -1;
 
     hall.end = hall.seats + config->browser_pages;

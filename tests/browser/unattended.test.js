@@ -7,7 +7,7 @@ import { inflateSync } from "node:zlib";
 
 import { listen } from "../support/http.js";
 import { openProject } from "../support/ports.js";
-import { isRunning, procFile, processTree } from "../support/processes.js";
+import { childrenOf, isRunning, procFile, processTree } from "../support/processes.js";
 import { run } from "../support/programs.js";
 import { makeFolder, servers, startSaferoom } from "../support/saferoom.js";
 import { until } from "../support/wait.js";
@@ -24,14 +24,15 @@ async function startWithBrowser(server, settings) {
     env: { SAFEROOM_MODEL_KEY: "model-secret" },
   });
   const chromiums = () =>
-    processTree(saferoom.worker_pid).filter(
+    processTree(saferoom.pid).filter(
       (pid) => isRunning(pid) && procFile(pid, "comm").startsWith("chromium"),
     );
+  const browsers = () => chromiums().filter((pid) => !procFile(pid, "cmdline").includes("--type="));
   async function serve(files) {
     const project = await openProject(saferoom.api, files);
     return { project, reply: await project.serve({ wait_ms: 25000 }) };
   }
-  return { ...saferoom, chromiums, serve };
+  return { ...saferoom, chromiums, browsers, serve };
 }
 
 /** The size of a PNG, and its top left pixel, which no row filter changes. */
@@ -112,9 +113,19 @@ describe("the unattended browser", () => {
     await project.host();
     const code = "import n from './lib.js'; console.log(n)";
     assert.equal((await project.ok("POST", "/run-js", { code })).entries[0].text, "5");
-    const browsers = () =>
-      saferoom.chromiums().filter((pid) => !procFile(pid, "cmdline").includes("--type="));
-    await until(() => browsers().length === 2);
+    await until(() => saferoom.browsers().length === 2);
+  });
+
+  test("when the launcher is killed, a new worker brings a new one, and a spare", async () => {
+    const former = processTree(saferoom.worker_pid);
+    process.kill(childrenOf(saferoom.worker_pid)[0], "SIGKILL");
+    await until(() => !former.some(isRunning) && /launcher was killed/.test(saferoom.log()));
+    const spare = await until(() => saferoom.browsers()[0]);
+    const { project, reply } = await saferoom.serve(page(""));
+    assert.deepEqual([reply.state, isRunning(spare)], ["ready", true]);
+    // It was the spare that had the page, and it is not used for another.
+    await saferoom.api.ok("DELETE", project.route);
+    await until(() => !isRunning(spare));
   });
 });
 
@@ -130,8 +141,25 @@ test("a page that takes too much memory is closed, and so is one left idle", asy
 
   await project.put("main.js", "");
   await until(async () => (await project.logs("wait_ms=0")).text.startsWith("Rev 2 loaded"));
-  await until(() => saferoom.chromiums().length === 0);
+  const used = saferoom.browsers();
+  await until(() => !used.every(isRunning));
   await until(async () => (await saferoom.api.ok("GET", "/keys")).keys.length === 1);
+});
+
+test("a page in use is closed after browser.life, and opened again when needed", async (t) => {
+  const saferoom = await startWithBrowser(servers.at(-1), { "browser.life": "1 s" });
+  t.after(saferoom.stop);
+  const project = await openProject(saferoom.api, page(""));
+  // Each browser has a key of its own for as long as it has a page open.
+  const keys = async () =>
+    (await saferoom.api.ok("GET", "/keys")).keys
+      .filter(({ name }) => name === "unattended browser")
+      .map(({ id }) => id);
+  await project.serve({ wait_ms: 0 });
+  const first = await until(async () => (await keys())[0]);
+  await until(async () => (await project.logs("wait_ms=0")) && !(await keys()).includes(first));
+  await project.serve({ wait_ms: 0 });
+  assert.notEqual(await until(async () => (await keys())[0]), first);
 });
 
 // The probe stands in for a browser that has been taken over: it ignores every policy.
@@ -163,8 +191,8 @@ test("inside the jail, only the preview, the API and the CDNs can be reached", a
     key: "env | grep -q model-secret",
     write: `touch ${folder}/mark`,
   };
-  await writeFile(program, probe(escapes));
-  const control = await run(program, [], { env: { SAFEROOM_MODEL_KEY: "model-secret" } });
+  const env = { SAFEROOM_MODEL_KEY: "model-secret" };
+  const control = await run("/bin/sh", ["-c", probe(escapes)], { env });
   assert.match(control.stderr, /reached port store worker key write\./);
   assert.deepEqual(heard.splice(0), ["other"]);
 
@@ -181,7 +209,7 @@ test("inside the jail, only the preview, the API and the CDNs can be reached", a
   await writeFile(program, probe({ ...escapes, ...throughGate }));
   const { reply } = await saferoom.serve(page(""));
   assert.match(reply.text, /did not start: reached preview cdn api\./);
-  assert.deepEqual(heard, ["cdn"]);
+  assert.deepEqual([...new Set(heard)], ["cdn"]);
 });
 
 test("a browser that cannot be confined does not start, and each call says why", async (t) => {

@@ -32,3 +32,7 @@ export function processTree(root) {
 export function processesNamed(root, name) {
   return processTree(root).filter((pid) => procFile(pid, "cmdline").includes(`/${name}\0`));
 }
+
+export function childrenOf(parent) {
+  return processTree(parent).filter((pid) => Number(statOf(pid)[1]) === parent);
+}

@@ -5,7 +5,7 @@
 #include "core/diagnosis/leases.h"
 #include "core/diagnosis/steps.h"
 #include "core/diagnosis/trail.h"
-#include "sql/connection.h"
+#include "tests/unit/tamper.h"
 
 static const struct stepper first = {.worker_id = 1};
 static const struct stepper second = {.worker_id = 2};
@@ -33,11 +33,6 @@ static int64_t start_run(struct scope *scope)
 static const struct problem *take(struct scope *scope, const struct stepper *stepper, int64_t id)
 {
     return step_take(scope, stepper, id, &(struct call *){NULL});
-}
-
-static void tamper(const struct scope *scope, const char *sql)
-{
-    assert_int_equal(sqlite3_exec(scope->store->db, sql, NULL, NULL, NULL), SQLITE_OK);
 }
 
 static struct trail whole_trail(struct scope *scope, int64_t id)

@@ -9,15 +9,19 @@ const preview = document.createElement("saferoom-preview");
 /** @param {number} ms */
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** @param {{project: string, port: number, token: string}} attributes */
-async function open(attributes) {
+/** An element with no project draws a notice, so the first preview finds the fonts loaded. */
+async function prepare() {
   const script = "/static/saferoom.js";
   await import(script);
+  preview.style.cssText = "position: fixed; inset: 0; width: 100%; height: 100%";
+  document.documentElement.append(preview);
+}
+
+/** @param {{project: string, port: number, token: string}} attributes */
+function open(attributes) {
   for (const [name, value] of Object.entries({ ...attributes, bare: "", "no-fallback": "" })) {
     preview.setAttribute(name, String(value));
   }
-  preview.style.cssText = "position: fixed; inset: 0; width: 100%; height: 100%";
-  document.documentElement.append(preview);
 }
 
 function status() {
@@ -42,6 +46,6 @@ async function settle(rev) {
   return status().state === "loading" ? loaded : status();
 }
 
-Object.assign(globalThis, { unattended: { open, settle } });
+Object.assign(globalThis, { unattended: { prepare, open, settle } });
 
 export {};
