@@ -6,7 +6,7 @@
 
 -- mod_magnet runs this whole file for each request, and keeps only what is put in _G.
 if _G.saferoom_physical_path then
-    return _G.saferoom_physical_path(lighty.r, lighty.c.stat)
+    return _G.saferoom_physical_path()
 end
 
 local abs, open, time, tonumber = math.abs, io.open, os.time, tonumber
@@ -15,10 +15,10 @@ local match, sub = string.match, string.sub
 
 local FORMAT = "1"
 local PREFIX, TOKEN_LENGTH = "/c/", 86
-local TOKEN_END = #PREFIX + TOKEN_LENGTH
+local ROOT_LENGTH = #PREFIX + TOKEN_LENGTH + 1
 -- Bytes of grants to keep parsed. lighttpd has one Lua state, and Apache one a thread.
-local ROOM = lighty and 1024 * 1024 or 128 * 1024
--- The program alone knows what to do with these.
+local ROOM = lighty and 256 * 1024 or 64 * 1024
+local READS = { GET = true, HEAD = true }
 local PAGES = { document = true, iframe = true }
 
 local function read_boot()
@@ -34,49 +34,53 @@ end
 local boot = read_boot()
 local parsed, parsed_bytes = {}, 0
 
-local function parse(token, stamp, text)
-    local format, made_in, from, till, named = match(stamp, "^(%S+) (%S+) (%d+) (%d+) (%S+)$")
-    local host, folder, fresh_for, headers, encodings, files =
-        match(text, "^([^\n]+)\n(%x+/%x+%-)\n(%d+)\n\n(.-\n)\n(.-\n)()\n")
+local function parse(spool, root, path, text)
+    local stamp, format, made_in, from, till, token, host, prefix, fresh_for, rest =
+        match(text, "^((%d+) (%S+) (%d+) (%d+) (%S+)\n)(%S+)\n(%x+/%x+%-)\n(%d+)\n\n()")
+    local headers_end = rest and find(text, "\n\n", rest, true)
+    local encodings_end = headers_end and find(text, "\n\n", headers_end + 2, true)
 
-    if format ~= FORMAT or made_in ~= boot or named ~= token or not files then
+    if not encodings_end or format ~= FORMAT or made_in ~= boot or PREFIX .. token .. "/" ~= root then
         return nil
     end
 
     local grant = {
-        stamp = stamp, from = tonumber(from), till = tonumber(till), host = host, folder = folder,
-        fresh_for = tonumber(fresh_for), headers = {}, encodings = {}, text = text,
-        files_at = files, files = {},
+        path = path, text = text, stamp = stamp, host = host, prefix = spool .. prefix,
+        from = tonumber(from), till = tonumber(till), fresh_for = tonumber(fresh_for),
+        headers = {}, encodings = {}, files = {}, files_at = encodings_end + 1,
     }
 
-    for name, value in gmatch(headers, "([^:]+): ([^\r]*)\r\n") do
+    for name, value in gmatch(sub(text, rest, headers_end), "([^:]+): ([^\r]*)\r\n") do
         grant.headers[#grant.headers + 1] = name
         grant.headers[#grant.headers + 1] = value
     end
-    for encoding, accepted in gmatch(encodings, "(%a*)\t([^\n]*)\n") do
+    for encoding, accepted in gmatch(sub(text, headers_end + 2, encodings_end), "(%a*)\t(.-)\n") do
         grant.encodings[accepted] = encoding
     end
     if parsed_bytes > ROOM then
         parsed, parsed_bytes = {}, 0
     end
-    parsed[token], parsed_bytes = grant, parsed_bytes + #text
+    parsed[root], parsed_bytes = grant, parsed_bytes + #text
     return grant
 end
 
--- The file is opened for every request, and past any cache of the server's: that it is still there
--- is what shows that the link has not been revoked.
-local function read_grant(spool, token)
-    local grant = parsed[token]
-    local file = (grant or find(token, "^[%w_-]+$")) and open(spool .. "grants/" .. token)
+-- The file is opened for every request, past any cache of the server's: that it is still there is
+-- what shows that the link has not been revoked.
+local function read_grant(spool, root)
+    local grant = parsed[root]
+    local token = not grant and match(root, "^" .. PREFIX .. "([%w_-]+)/$")
+    local path = grant and grant.path or token and spool .. "grants/" .. token
+    local file = path and open(path)
 
     if not file then
         return nil
     end
+    file:setvbuf("no")
 
-    local stamp = file:read("*l")
+    local start = grant and file:read(#grant.stamp) or ""
 
-    if not grant or grant.stamp ~= stamp then
-        grant = stamp and parse(token, stamp, file:read("*a"))
+    if not grant or start ~= grant.stamp then
+        grant = parse(spool, root, path, start .. (file:read("*a") or ""))
     end
     file:close()
     return grant
@@ -89,7 +93,7 @@ end
 -- A request's path is only ever a key into the grant's list, never part of a name on the disk.
 local function find_file(grant, path)
     if find(path, "%", 1, true) then
-        if find(gsub(path, "%%%x%x", ""), "%", 1, true) then
+        if find(gsub(path, "%%%x%x", "-"), "%", 1, true) then
             return nil
         end
         path = gsub(path, "%%(%x%x)", decode)
@@ -102,148 +106,140 @@ local function find_file(grant, path)
     end
 
     local _, last = find(grant.text, "\n" .. path .. "\t", grant.files_at, true)
-
-    if not last then
-        return nil
-    end
-
-    local type, compress, tag, destination, shape =
-        match(grant.text, "^([^\t]+)\t(%d)\t(%x+)\t(%a*)\t([%w-]*)\n", last + 1)
+    local type, compressed, tag, destination, shape =
+        match(last and grant.text or "", "^([^\t]+)\t(%d)\t(%x+)\t(%a*)\t([%w-]*)\n", (last or 0) + 1)
 
     file = type and {
-        type = type, compress = compress == "1", tag = tag, destination = destination, shape = shape,
+        type = type, compressed = compressed == "1", tag = tag, destination = destination,
+        shape = shape,
     }
     grant.files[path] = file
     return file
 end
 
--- Gives the grant, the copy's path, and the reply's type, encoding and ETag; or nothing.
+-- Nearly every request for a file wants what the one before it did, so that reply is kept.
+local function reply_for(grant, file, shape, encoding)
+    local reply = file.reply
+
+    if not reply or reply.shape ~= shape or reply.encoding ~= encoding then
+        local tag = file.tag .. shape .. (encoding == "" and "" or "-") .. encoding
+
+        reply = {
+            grant = grant, shape = shape, encoding = encoding, type = file.type,
+            copy = grant.prefix .. tag, etag = '"' .. tag .. '"',
+        }
+        file.reply = reply
+    end
+    return reply
+end
+
+-- Gives the reply to a GET with the headers `asked`, and whether the client holds it; or nothing.
 local function find_reply(spool, now, target, asked)
     local destination = asked["Sec-Fetch-Dest"]
-
-    if PAGES[destination] or asked["Range"] or sub(target, 1, #PREFIX) ~= PREFIX
-        or sub(target, TOKEN_END + 1, TOKEN_END + 1) ~= "/" then
-        return nil
-    end
-
-    local grant = read_grant(spool, sub(target, #PREFIX + 1, TOKEN_END))
+    local grant = not PAGES[destination] and not asked["Range"]
+        and read_grant(spool, sub(target, 1, ROOT_LENGTH))
 
     if not grant or now < grant.from or now >= grant.till or asked["Host"] ~= grant.host then
         return nil
     end
 
-    local file = find_file(grant, sub(target, TOKEN_END + 2, (find(target, "?", 1, true) or 0) - 1))
-    local encoding = file and (file.compress and grant.encodings[asked["Accept-Encoding"] or ""]
-        or not file.compress and "")
+    local query = find(target, "?", 1, true)
+    local file = find_file(grant, sub(target, ROOT_LENGTH + 1, query and query - 1))
+    local encoding = file and ""
 
+    if file and file.compressed then
+        encoding = grant.encodings[asked["Accept-Encoding"] or ""]
+    end
     if not encoding then
         return nil
     end
 
-    local tag = destination == file.destination and file.tag .. file.shape or file.tag
+    local reply = reply_for(grant, file, destination == file.destination and file.shape or "", encoding)
+    local held = asked["If-None-Match"]
 
-    if encoding ~= "" then
-        tag = tag .. "-" .. encoding
+    if not held or held == reply.etag then
+        return reply, held
     end
-    return grant, spool .. grant.folder .. tag, file.type, encoding ~= "" and encoding,
-        '"' .. tag .. '"'
 end
 
-local function add_headers(grant, headers)
-    local list = grant.headers
+local function add_headers(headers, reply, held)
+    local list = reply.grant.headers
 
     for i = 1, #list, 2 do
         headers[list[i]] = list[i + 1]
     end
+    if not held and reply.encoding ~= "" then
+        headers["Content-Encoding"] = reply.encoding
+    end
 end
 
-local function is_read(method)
-    return method == "GET" or method == "HEAD"
+-- A copy that has long been unused goes to the program, which marks it as in use again.
+local function is_fresh(reply, now, mtime)
+    return abs(now - mtime) < reply.grant.fresh_for
 end
 
 if lighty then
-    local root, spool
+    -- These stand for whichever request is being served.
+    local r, stat = lighty.r, lighty.c.stat
+    local attributes, asked, headers, body = r.req_attr, r.req_header, r.resp_header, r.resp_body
+    local spool = gsub(attributes["physical.doc-root"], "none/?$", "")
 
-    function _G.saferoom_physical_path(r, stat)
-        local attributes, asked, now = r.req_attr, r.req_header, time()
+    local function add_body(reply, now)
+        if reply.seen_at ~= now then
+            local copy = stat(reply.copy)
 
-        if not is_read(attributes["request.method"]) then
-            return 0
-        end
-        if root ~= attributes["physical.doc-root"] then
-            root = attributes["physical.doc-root"]
-            spool = match(root, "^(.*/)none/?$")
-        end
-
-        local grant, path, type, encoding, etag =
-            find_reply(spool or "/nonexistent/", now, attributes["request.orig-uri"], asked)
-        local held = grant and asked["If-None-Match"]
-
-        if not grant or held and held ~= etag then
-            return 0
-        end
-
-        local headers = r.resp_header
-
-        if not held then
-            local copy = stat(path)
-
-            if not copy or abs(now - copy.st_mtime) >= grant.fresh_for then
-                return 0
+            if not copy or not is_fresh(reply, now, copy.st_mtime) then
+                return false
             end
-            r.resp_body.add({ { filename = path } })
-            if r.resp_body.bytes_in ~= copy.st_size then
-                return 0
-            end
-            headers["Content-Type"] = type
-            if encoding then
-                headers["Content-Encoding"] = encoding
-            end
+            reply.seen_at, reply.body = now, reply.body or { { filename = reply.copy } }
         end
-        headers["ETag"] = etag
-        add_headers(grant, headers)
-        return held and 304 or 200
+        body.add(reply.body)
+        return body.bytes_in > 0
     end
 
-    return _G.saferoom_physical_path(lighty.r, lighty.c.stat)
+    function _G.saferoom_physical_path()
+        local now = time()
+        local reply, held = find_reply(spool, now, attributes["request.orig-uri"], asked)
+
+        if not reply or not READS[attributes["request.method"]] or not (held or add_body(reply, now)) then
+            return 0
+        end
+        add_headers(headers, reply, held)
+        headers["ETag"] = reply.etag
+        if held then
+            return 304
+        end
+        headers["Content-Type"] = reply.type
+        return 200
+    end
+
+    return _G.saferoom_physical_path()
 end
 
-local APR_FINFO_MTIME = 0x10
+local APR_FINFO_MTIME, MICROSECONDS = 0x10, 1000000
+local spool
 
 function translate_name(r)
-    if not is_read(r.method) then
-        return apache2.DECLINED
-    end
+    spool = spool or r.document_root .. "/spool/"
 
-    local asked, now = r.headers_in, time()
-    local grant, path, type, encoding, etag =
-        find_reply(r.document_root .. "/spool/", now, r.unparsed_uri, asked)
-    local held = grant and asked["If-None-Match"]
+    local now = time()
+    local reply, held = find_reply(spool, now, r.unparsed_uri, r.headers_in)
+    local copy = reply and not held and r:stat(reply.copy, APR_FINFO_MTIME)
 
-    if not grant or held and held ~= etag then
+    if not (held or copy and is_fresh(reply, now, copy.mtime / MICROSECONDS)) or not READS[r.method] then
         return apache2.DECLINED
     end
 
     local headers = r.err_headers_out
 
+    add_headers(headers, reply, held)
     if held then
-        add_headers(grant, headers)
-        headers["ETag"] = etag
+        headers["ETag"] = reply.etag
         return 304
     end
-
-    local copy = r:stat(path, APR_FINFO_MTIME)
-
-    if not copy or abs(now - copy.mtime / 1000000) >= grant.fresh_for then
-        return apache2.DECLINED
-    end
     -- From here on, it is like a file that the program has handed over.
-    add_headers(grant, headers)
-    headers["Saferoom-Type"], headers["Saferoom-ETag"] = type, etag
-    if encoding then
-        headers["Content-Encoding"] = encoding
-    end
+    headers["Saferoom-Type"], headers["Saferoom-ETag"] = reply.type, reply.etag
     r.subprocess_env["REDIRECT_STATUS"] = "200"
-    r.filename = path
+    r.filename = reply.copy
     return apache2.OK
 end

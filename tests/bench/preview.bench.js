@@ -86,7 +86,7 @@ async function page(server, { saferoom }) {
   const html = `<!doctype html><script type=module>${new Inputs("page").script(2000)}</script>`;
   const url = await publish(new Project(saferoom.api), { "index.html": html });
   const bytes = (await send("GET", url, { headers: as("iframe") })).bytes.length;
-  const idle = { ...as("iframe"), Host: "responder.localhost" };
+  const idle = { "Sec-Fetch-Dest": "iframe", Host: "responder.localhost" };
   const cases = {
     responder: await underLoad(saferoom, `${saferoom.preview_origin}/${bytes}`, idle, bytes),
     saferoom: await underLoad(saferoom, url, as("iframe"), bytes),
