@@ -16,8 +16,8 @@ local match, sub = string.match, string.sub
 local FORMAT = "1"
 local PREFIX, TOKEN_LENGTH = "/c/", 86
 local ROOT_LENGTH = #PREFIX + TOKEN_LENGTH + 1
--- Bytes of grants to keep parsed. lighttpd has one Lua state, and Apache one a thread.
-local ROOM = lighty and 256 * 1024 or 64 * 1024
+-- Bytes of grants that one Lua state keeps parsed.
+local ROOM = 256 * 1024
 local READS = { GET = true, HEAD = true }
 local PAGES = { document = true, iframe = true }
 
@@ -69,7 +69,7 @@ end
 local function read_grant(spool, root)
     local grant = parsed[root]
     local token = not grant and match(root, "^" .. PREFIX .. "([%w_-]+)/$")
-    local path = grant and grant.path or token and spool .. "grants/" .. token
+    local path = grant and grant.path or token and spool .. "grants-" .. sub(token, 42, 42) .. "/" .. token
     local file = path and open(path)
 
     if not file then

@@ -14,7 +14,9 @@ enum {
      * wait longer for the compression than it saves. */
     LEAST_TO_COMPRESS = 512,
     MOST_TO_COMPRESS = 16 << 20,
-    LARGE_INPUT = 512 << 10,
+    /* Most copies are sent once or twice, and the first reader waits for them. On scripts, level 4
+     * of either takes up to twice as long, to save 4 to 7 per cent. */
+    LEVEL = 2,
     GZIP_WINDOW_BITS = 15 + 16,
     GZIP_MEMORY_LEVEL = 8
 };
@@ -59,8 +61,8 @@ static struct bytes gzip(const void *ctx, struct bytes bytes)
 {
     z_stream stream = {.next_in = (const Bytef *)bytes.data, .avail_in = (uInt)bytes.length};
 
-    if (deflateInit2(&stream, bytes.length > LARGE_INPUT ? 2 : 6, Z_DEFLATED, GZIP_WINDOW_BITS,
-                     GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+    if (deflateInit2(&stream, LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
         abort();
     stream.avail_out = (uInt)deflateBound(&stream, bytes.length);
 
@@ -78,9 +80,8 @@ static struct bytes brotli(const void *ctx, struct bytes bytes)
     size_t length = BrotliEncoderMaxCompressedSize(bytes.length);
     char *out = must(talloc_size(ctx, length));
 
-    if (!BrotliEncoderCompress(bytes.length > LARGE_INPUT ? 2 : 4, BROTLI_DEFAULT_WINDOW,
-                               BROTLI_MODE_GENERIC, bytes.length, (const uint8_t *)bytes.data,
-                               &length, (uint8_t *)out))
+    if (!BrotliEncoderCompress(LEVEL, BROTLI_DEFAULT_WINDOW, BROTLI_MODE_GENERIC, bytes.length,
+                               (const uint8_t *)bytes.data, &length, (uint8_t *)out))
         abort();
     return (struct bytes){out, length};
 }

@@ -21,5 +21,4 @@ bool encoding_pays(int64_t size);
 /* The best encoding that an Accept-Encoding header, or NULL, allows. */
 enum encoding encoding_accepted(const char *header);
 
-/* Trades ratio for speed as the input grows, because a first request waits for it. */
 struct bytes encoding_apply(const void *ctx, enum encoding encoding, struct bytes bytes);

@@ -92,12 +92,8 @@ static bool is_marked(const struct scope *scope, const struct stat *status)
 }
 
 /* Marks an open copy as in use. False if the sweep got there first. */
-static bool claim(const struct scope *scope, int fd, struct stat *status)
+static bool claim(int fd, struct stat *status)
 {
-    if (fstat(fd, status) != 0)
-        return false;
-    if (is_marked(scope, status))
-        return true;
     return flock(fd, LOCK_SH) == 0 && futimens(fd, NULL) == 0 && fstat(fd, status) == 0 &&
            status->st_nlink > 0;
 }
@@ -112,14 +108,22 @@ static bool read_small(struct scope *scope, int fd, size_t length, struct copy *
 
 static bool find_copy(struct scope *scope, const char *path, bool by_name, struct copy *copy)
 {
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        return false;
+    by_name |= status.st_size > SMALL_COPY;
+    copy->size = status.st_size;
+    if (by_name && is_marked(scope, &status))
+        return true;
+
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status = {0};
 
     if (fd < 0)
         return false;
 
-    bool found = claim(scope, fd, &status) && (by_name || status.st_size > SMALL_COPY ||
-                                               read_small(scope, fd, (size_t)status.st_size, copy));
+    bool found = (is_marked(scope, &status) || claim(fd, &status)) &&
+                 (by_name || read_small(scope, fd, (size_t)status.st_size, copy));
 
     copy->size = status.st_size;
     close(fd);
@@ -148,11 +152,7 @@ static const char *path_of(struct scope *scope, const char *name)
 
 bool spool_keep(struct scope *scope, const struct rendition *rendition)
 {
-    const char *path = path_of(scope, name_of(scope, rendition));
-    struct stat status;
-
-    return stat(path, &status) == 0 &&
-           (is_marked(scope, &status) || find_copy(scope, path, true, &(struct copy){0}));
+    return find_copy(scope, path_of(scope, name_of(scope, rendition)), true, &(struct copy){0});
 }
 
 const struct problem *spool_fetch(struct scope *scope, const struct rendition *rendition,
@@ -228,7 +228,7 @@ const struct problem *spool_sweep(struct scope *scope)
 {
     char *folder = CONCAT(scope, spool_folder(scope, scope->config));
     FTS *walk = fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-    const char *grants = grant_folder(scope, scope->config->data_dir);
+    const char *grants = grant_path_prefix(scope, scope->config->data_dir);
     struct spooled *copies = NULL;
     size_t count = 0;
     int64_t total = 0;

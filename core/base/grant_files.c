@@ -16,12 +16,27 @@ enum {
     /* The layout is in core/preview/token.h. */
     TOKEN_BYTES = 64,
     LINK_ID_AT = 24,
+    /* A link's grant is found by listing its folder. To keep lists short there are 64, named for
+     * the letter of a token that holds these bits of its link's id, which are random. */
+    FOLDER_LETTER_AT = 41,
+    FOLDER_BITS_AT = 4,
+    FOLDERS = 64,
     LOCK_FILE_MODE = 0640,
 };
 
-const char *grant_folder(const void *ctx, const char *data_dir)
+const char *grant_path_prefix(const void *ctx, const char *data_dir)
 {
-    return CONCAT(ctx, data_dir, "/cache/spool/grants");
+    return CONCAT(ctx, data_dir, "/cache/spool/grants-");
+}
+
+static const char *folder_of(const void *ctx, const char *data_dir, char letter)
+{
+    return CONCAT(ctx, grant_path_prefix(ctx, data_dir), (char[]){letter, '\0'});
+}
+
+const char *grant_path(const void *ctx, const char *data_dir, const char *token)
+{
+    return CONCAT(ctx, folder_of(ctx, data_dir, token[FOLDER_LETTER_AT]), "/", token);
 }
 
 /* It lies outside the spool, which may be deleted while the lock is held. */
@@ -92,15 +107,13 @@ static void remove_listed(DIR *folder, const int64_t *link_ids, size_t count)
             return;
 }
 
-const struct problem *grant_files_remove(const void *ctx, const char *data_dir, int64_t *link_ids,
+static const struct problem *remove_from(const void *ctx, const char *path, const int64_t *link_ids,
                                          size_t count)
 {
-    const char *path = grant_folder(ctx, data_dir);
     DIR *folder = opendir(path);
 
     if (!folder)
         return errno == ENOENT || errno == ENOTDIR ? NULL : problem_from_errno(ctx, "list", path);
-    qsort(link_ids, count, sizeof(*link_ids), compare_ids);
     remove_listed(folder, link_ids, count);
 
     const struct problem *problem =
@@ -108,4 +121,22 @@ const struct problem *grant_files_remove(const void *ctx, const char *data_dir, 
 
     closedir(folder);
     return problem;
+}
+
+const struct problem *grant_files_remove(const void *ctx, const char *data_dir, int64_t *link_ids,
+                                         size_t count)
+{
+    static const char letters[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    bool listed[FOLDERS] = {false};
+
+    qsort(link_ids, count, sizeof(*link_ids), compare_ids);
+    for (size_t i = 0; i < count; i++) {
+        size_t number = (size_t)link_ids[i] >> FOLDER_BITS_AT & (FOLDERS - 1);
+
+        if (!listed[number])
+            TRY(remove_from(ctx, folder_of(ctx, data_dir, letters[number]), link_ids, count));
+        listed[number] = true;
+    }
+    return NULL;
 }

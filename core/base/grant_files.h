@@ -11,7 +11,9 @@
 
 #include "core/base/problem.h"
 
-const char *grant_folder(const void *ctx, const char *data_dir);
+const char *grant_path(const void *ctx, const char *data_dir, const char *token);
+/* What every such path starts with, and no other in the spool. */
+const char *grant_path_prefix(const void *ctx, const char *data_dir);
 
 /* These return a descriptor to close, or -1. Only a writer of the store can make the lock's file.
  */

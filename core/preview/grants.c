@@ -16,8 +16,9 @@ enum {
     LIFE_MS = 30000,
     /* The web server reads a clock that is only as fine as the kernel's tick. */
     COARSE_CLOCK_MS = 50,
-    /* A grant costs about as much as it saves on this many requests. */
-    BREAK_EVEN = 8,
+    /* A page's grant pays for itself if this many files, or more, load with it. */
+    LEAST_FILES = 3,
+    LEAST_ASSETS = 8,
     /* Requests that no grant can answer must not have one made again and again. */
     AGAIN_FOR_ASSETS_MS = 1000,
     AGAIN_FOR_PAGE_MS = LIFE_MS / 2,
@@ -38,10 +39,9 @@ static bool count_demand(struct demand *demand, const struct visit *visit, bool 
     if (demand->link_id != visit->claims.link_id)
         *demand = (struct demand){visit->claims.link_id, 0, now - LIFE_MS};
 
-    int64_t expected = is_page ? visit->rev.files : ++demand->assets;
+    bool pays = is_page ? visit->rev.files >= LEAST_FILES : ++demand->assets >= LEAST_ASSETS;
 
-    if (expected < BREAK_EVEN ||
-        now - demand->granted_at < (is_page ? AGAIN_FOR_PAGE_MS : AGAIN_FOR_ASSETS_MS))
+    if (!pays || now - demand->granted_at < (is_page ? AGAIN_FOR_PAGE_MS : AGAIN_FOR_ASSETS_MS))
         return false;
     *demand = (struct demand){visit->claims.link_id, 0, now};
     return true;
@@ -69,6 +69,7 @@ static const struct problem *save_if_live(struct scope *scope, const struct visi
     struct buffer grant = {.ctx = scope};
     int64_t expires_at = 0;
 
+    store_drop_moment(scope);
     store_get(scope, Q_grant_link_expiry, IN(claims->link_id, claims->project_id, claims->deadline),
               OUT(&expires_at));
     TRY(scope->store_failure);
@@ -82,11 +83,11 @@ static const struct problem *save_if_live(struct scope *scope, const struct visi
                       till, visit->token);
     buffer_add(&grant, terms.data, terms.length);
 
-    const char *folder = grant_folder(scope, scope->config->data_dir);
+    const char *path = grant_path(scope, scope->config->data_dir, visit->token);
 
     /* The cause would name the file, which is a working link. */
-    if (spool_write(scope, CONCAT(scope, folder, "/", visit->token), buffer_bytes(&grant)))
-        return problem_from_errno(scope, "write a grant in", folder);
+    if (spool_write(scope, path, buffer_bytes(&grant)))
+        return problem_from_errno(scope, "write a grant in", spool_folder(scope, scope->config));
     return NULL;
 }
 

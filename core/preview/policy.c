@@ -56,9 +56,9 @@ const char *policy_app_connections(const void *ctx, const struct config *config)
 const char *policy_relay(const void *ctx, const struct config *config, const char *content_root,
                          const char *scripts_root, const char *nonce)
 {
-    return CONCAT(ctx, CLOSED "base-uri 'none'; script-src 'nonce-", nonce, "'; style-src 'nonce-",
-                  nonce, "'; img-src data:; frame-src ", content_root, "; connect-src ",
-                  content_root, " ", scripts_root, "; frame-ancestors ", config->framers);
+    return CONCAT(ctx, CLOSED "base-uri 'none'; script-src 'nonce-", nonce,
+                  "'; img-src data:; frame-src ", content_root, "; connect-src ", content_root, " ",
+                  scripts_root, "; frame-ancestors ", config->framers);
 }
 
 const char *policy_notice(const void *ctx, const struct config *config)

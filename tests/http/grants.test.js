@@ -43,8 +43,9 @@ async function serve(api, files = FILES) {
 async function mint(room, project, order = { port: 5173 }) {
   const link = await project.ok("POST", "/links", order);
   const [, root, token] = /^(.*\/c\/([^/]+)\/)/.exec(link.content_url);
+  const name = `/grants-${token[41]}/${token}`;
   const openPage = () => get(link.content_url, { ...BROWSER, "sec-fetch-dest": "iframe" });
-  return { ...link, root, token, openPage, grant: `${room.spool}/grants/${token}` };
+  return { ...link, root, token, openPage, grant: room.spool + name, name };
 }
 
 /** A link whose `asset` the web server sends. */
@@ -98,10 +99,10 @@ function replyTests(room) {
     }
   });
 
-  it("a rev of three files is not granted until it is in demand", async () => {
-    const project = await serve(room.api, { "index.html": "", "a.js": "a", "b.css": "b" });
+  it("a rev of two files is not granted until it is in demand", async () => {
+    const project = await serve(room.api, { "index.html": "", "a.js": "a" });
     const link = await mint(room, project);
-    for (const name of ["", "a.js", "b.css"]) await get(link.root + name);
+    for (const name of ["", "a.js"]) await get(link.root + name);
     assert.equal(existsSync(link.grant), false);
     await untilGranted(`${link.root}a.js`);
   });
@@ -128,7 +129,7 @@ function replyTests(room) {
   });
 
   it("no spelling of a path reaches more than the rev serves", async () => {
-    const { root, token, asset } = await grant(room, await serve(room.api));
+    const { root, token, asset, name } = await grant(room, await serve(room.api));
     const copy = filesUnder(room.spool).at(0).slice(room.spool.length);
     for (const path of [
       ...[".env", "node_modules/skipped.js", "DOT.PNG", "dot.png/", "dot.png/x", "dot.pn", "ot.png"],
@@ -139,11 +140,11 @@ function replyTests(room) {
       assert.ok(reply.status >= 400 && !reply.text.includes("secret"), `${reply.status} ${path}`);
     }
     const swapped = token.replace(/[a-z]/, (letter) => letter.toUpperCase());
-    for (const other of [swapped, `../grants/${token.slice(10)}`, `${token}A`]) {
+    for (const other of [swapped, `../${token.slice(3)}`, `${token}A`]) {
       assert.ok((await get(asset.replace(token, other))).status >= 400, other);
     }
     for (const route of ["/spool", "/.saferoom/spool", "", "/.."]) {
-      assert.ok((await get(`${room.preview_origin}${route}/grants/${token}`)).status >= 400, route);
+      assert.ok((await get(`${room.preview_origin}${route}${name}`)).status >= 400, route);
     }
   });
 }
