@@ -1,33 +1,29 @@
 // How soon an agent learns of its error, and what each tool and command costs.
+// Arguments, if any, name the sizes to run.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 
 import { chromium } from "playwright-core";
 
 import { Person } from "../support/commands.js";
+import { jsonLines } from "../support/errors.js";
 import { Mcp } from "../support/mcp.js";
 import { startPlainServer } from "../support/plain-server.js";
 import { openProject } from "../support/ports.js";
 import { makeFolder, newProject, servers, startSaferoom } from "../support/saferoom.js";
+import { NO_RATE_LIMITS } from "./floor.js";
+import { Inputs, SIZES, TENFOLD_LIMITS } from "./inputs.js";
 import { interleave, median, printTable, timed } from "./measure.js";
 
 const ROUNDS = Number(process.env.SAFEROOM_ROUNDS ?? 7);
 const PAGE = '<!doctype html><h1>App</h1><script type="module" src="main.js"></script>';
 
-const range = (count) => Array.from({ length: count }, (_, index) => index);
-const text = (size) =>
-  randomBytes(size / 2)
-    .toString("hex")
-    .replace(/(.{79})./g, "$1\n");
-const newName = () => `missing_${randomBytes(4).toString("hex")}`;
+const SETTINGS = { ...TENFOLD_LIMITS, ...NO_RATE_LIMITS, "browser.enabled": true };
+const STEP_MS = 1000;
 
-/** `count` files, of which all but the page have `size` bytes. */
-function app(count, size, folder = "") {
-  const files = range(count - 2).map((index) => [`${folder}data/${index}.txt`, text(size)]);
-  return { [`${folder}index.html`]: PAGE, [`${folder}main.js`]: "", ...Object.fromEntries(files) };
-}
+const names = new Inputs("names");
+const newName = () => `missing_${names.bytes(4).toString("hex")}`;
 
 /** Writes a script that throws, and then calls `tool` until the error is in a result. */
 async function writeToError(mcp, tool) {
@@ -60,7 +56,8 @@ async function launchToError(plain, executablePath) {
 
 async function feedback(room) {
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  const open = async () => new Mcp(await openProject(room.api, app(2)));
+  const open = async () =>
+    new Mcp(await openProject(room.api, { "index.html": PAGE, "main.js": "" }));
   const [plain, warm] = [await startPlainServer(), await open()];
   await writeToError(warm, "serve");
   const cases = {
@@ -86,13 +83,19 @@ async function feedback(room) {
   ];
 }
 
-/** Gives {name: median ms}. A step may be [prepare, work], and then only the second is timed. */
+/**
+ * Gives {name: median ms}, of ROUNDS runs or as many as start within STEP_MS. A step may be
+ * [prepare, work], and then only the second is timed.
+ */
 async function timeEach(steps) {
   const figures = {};
   for (const [name, step] of Object.entries(steps)) {
     const [work, prepare] = [step].flat().reverse();
     const times = [];
-    while (times.length < ROUNDS) {
+    for (
+      const end = performance.now() + STEP_MS;
+      times.length < ROUNDS && performance.now() < end;
+    ) {
       await prepare?.();
       times.push(await timed(work));
     }
@@ -101,28 +104,45 @@ async function timeEach(steps) {
   return figures;
 }
 
-async function tools(room, { count, size, fileSize, lines, side }) {
-  const mcp = new Mcp(await openProject(room.api, app(count, size)));
+const chatter = ({ lines }) => `for (let i = 0; i < ${lines}; i++) console.log(i)`;
+
+/** Its page runs only main.js, so that the figures are ours and not Chromium's. */
+const quietApp = (inputs, size) => ({
+  ...inputs.app({ files: size.files - 1, bytes: size.bytes - 1000 }),
+  "index.html": PAGE,
+  "main.js": chatter(size),
+});
+
+async function tools(room, size) {
+  const inputs = new Inputs(`tools ${size.name}`);
+  const mcp = new Mcp(await openProject(room.api, quietApp(inputs, size)));
   const use = (name, args) => () => mcp.use(name, args);
-  const write = () => mcp.use("write_file", { path: ".a/a.txt", content: `${text(fileSize)}!` });
-  const chatter = `for (let i = 0; i < ${lines}; i++) console.log(i)`;
-  await mcp.use("write_file", { path: "main.js", content: chatter });
-  return timeEach({
+  const text = inputs.script(size.bytes / 4);
+  const path = ".notes/a.txt";
+  const write = () => mcp.use("write_file", { path, content: `${newName()}${text}@` });
+  const figures = await timeEach({
+    "tools/list": () => mcp.request("tools/list"),
     write_file: write,
-    edit_file: [write, use("edit_file", { path: ".a/a.txt", old_text: "!", new_text: "?" })],
-    read_file: use("read_file", { path: ".a/a.txt" }),
+    edit_file: [write, use("edit_file", { path, old_text: "@", new_text: "?" })],
+    read_file: use("read_file", { path }),
+    "read_file, misspelt": () => mcp.misuse("read_file", { path: "a.txt" }),
     list_files: use("list_files"),
-    delete_file: [write, use("delete_file", { path: ".a/a.txt" })],
+    delete_file: [write, use("delete_file", { path })],
     serve: use("serve"),
     preview_logs: use("preview_logs", { since: 0 }),
-    run_js: use("run_js", { code: chatter }),
-    screenshot: use("screenshot", { width: side, height: side }),
+    "write_file to a served app": () =>
+      mcp.use("write_file", { path: "main.js", content: `${chatter(size)}; // ${newName()}` }),
+    run_js: use("run_js", { code: chatter(size) }),
+    screenshot: use("screenshot", { width: size.side, height: size.side }),
     share: use("share"),
     stop: [() => mcp.project.serve({ wait_ms: 0 }), use("stop")],
   });
+  await mcp.project.ok("DELETE", "");
+  return figures;
 }
 
-async function commands(room, { count, size, fileSize, errors, side }) {
+async function commands(room, size) {
+  const inputs = new Inputs(`commands ${size.name}`);
   const folder = await makeFolder();
   const person = new Person(folder, room, newProject());
   const run =
@@ -131,48 +151,80 @@ async function commands(room, { count, size, fileSize, errors, side }) {
       const { status, stderr } = await person.run(args);
       assert.equal(status, 0, stderr);
     };
-  const line = (index) => JSON.stringify({ message: `order ${index} failed`, source: "shop" });
-  person.save({ errors: range(errors).map(line).join("\n") });
+  const onServer = (...args) => run(...args, "--config", `${room.data}/saferoom-dev.conf`);
+  const save = (files) =>
+    person.save(
+      Object.fromEntries(Object.entries(files).map(([name, text]) => [`a/${name}`, text])),
+    );
+  const error = () => ({
+    message: `${inputs.words(2)} ${inputs.below(1e6)} failed`,
+    source: "shop",
+  });
+  person.save({ errors: jsonLines(Array.from({ length: size.errors }, error)) });
   const [from, to] = [0, 1].map((hours) => new Date(Date.now() + hours * 3.6e6).toISOString());
   const figures = await timeEach({
-    "saferoom serve, all new": [() => person.save(app(count, size, "a/")), run("serve", "a")],
+    "saferoom serve, all new": [() => save(quietApp(inputs, size)), run("serve", "a")],
+    "saferoom serve, one change": [
+      () => save({ "src/0.js": `// ${newName()}` }),
+      run("serve", "a"),
+    ],
     "saferoom serve, no change": run("serve", "a"),
-    "saferoom preview": [() => person.save({ "a.txt": text(fileSize) }), run("preview", "a.txt")],
+    "saferoom preview": [
+      () => person.save({ "a.txt": inputs.script(size.bytes / 4) }),
+      run("preview", "a.txt"),
+    ],
     "saferoom logs": run("logs"),
-    "saferoom run-js": run("run-js", "console.log(1)"),
-    "saferoom screenshot": run("screenshot", "a.png", `--width=${side}`, `--height=${side}`),
+    "saferoom run-js": run("run-js", chatter(size)),
+    "saferoom screenshot": run(
+      "screenshot",
+      "a.png",
+      `--width=${size.side}`,
+      `--height=${size.side}`,
+    ),
     "saferoom errors send": run("errors", "send", "errors"),
     "saferoom diagnose --wait": run("diagnose", "--wait", `--from=${from}`, `--to=${to}`),
+    "saferoom key create": onServer("key", "create", "--role", "operator"),
+    "saferoom key list": onServer("key", "list"),
+    "saferoom login-link": onServer("login-link"),
+    "saferoom audit": onServer("audit"),
+    "saferoom config": onServer("config", "lighttpd"),
+    "saferoom backup": [
+      () => rmSync(person.path("copy"), { force: true }),
+      onServer("backup", "copy"),
+    ],
+    "saferoom doctor": run("doctor"),
   });
   await room.api.ok("DELETE", `/projects/${person.env.SAFEROOM_PROJECT}`);
   rmSync(folder, { recursive: true });
   return figures;
 }
 
-const SMALL = { count: 3, size: 1000, fileSize: 1000, lines: 1, errors: 1, side: 320 };
-const LARGE = { count: 400, size: 20_000, fileSize: 2e6, lines: 500, errors: 20_000, side: 2560 };
+async function everyCall(room) {
+  const more = [
+    { errors: 1, side: 320 },
+    { errors: 20_000, side: 1280 },
+    { errors: 200_000, side: 2560 },
+  ];
+  const rows = {};
+  for (const [index, usual] of SIZES.entries()) {
+    if (process.argv.length > 2 && !process.argv.includes(usual.name)) continue;
+    const size = { ...usual, ...more[index] };
+    const figures = { ...(await tools(room, size)), ...(await commands(room, size)) };
+    for (const [call, ms] of Object.entries(figures))
+      (rows[call] ??= { call })[`${size.name} ms`] = ms;
+    console.log(
+      `${size.name}: ${size.files} files in ${size.bytes >> 10} KiB, one file a quarter of that, ` +
+        `${size.lines} console lines, ${size.errors} errors, ${size.side} pixels a side`,
+    );
+  }
+  return Object.values(rows);
+}
 
 for (const server of servers) {
-  const room = {
-    server,
-    ...(await startSaferoom({ server, settings: { "browser.enabled": true } })),
-  };
+  const room = { server, ...(await startSaferoom({ server, settings: SETTINGS })) };
   try {
-    printTable(await feedback(room));
-    if (server !== servers.at(-1)) continue;
-    const measure = async (input) => ({
-      ...(await tools(room, input)),
-      ...(await commands(room, input)),
-    });
-    const [small, large] = [await measure(SMALL), await measure(LARGE)];
-    console.log("\nLarge: 400 files in 8 MB, a 2 MB file, 500 lines, 20,000 errors, 2560 pixels");
-    printTable(
-      Object.keys(small).map((call) => ({
-        call,
-        "small ms": small[call],
-        "large ms": large[call],
-      })),
-    );
+    if (process.argv.length === 2) printTable(await feedback(room));
+    if (server === servers.at(-1)) printTable(await everyCall(room));
   } finally {
     await room.stop();
   }

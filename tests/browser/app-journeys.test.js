@@ -119,6 +119,55 @@ describe("the web pages", () => {
     await person.seesOnly([HOSTILE, "gpj.[U+202E]exe"], ROWS);
   });
 
+  async function chooseFolder(project, name) {
+    await person.open(`/library/${project.name}`);
+    const [chooser] = await Promise.all([page.waitForFileChooser(), person.press("Upload folder")]);
+    await chooser.accept([path.join(folder, name)]);
+  }
+
+  test("a chosen folder keeps its shape and its bytes, without .git", async () => {
+    const project = new Project(room.api);
+    const files = {
+      "chosen/a b/é.bin": Buffer.from([0, 255, 128]),
+      "chosen/empty.txt": Buffer.alloc(0),
+    };
+    await writeFiles({ ...files, "chosen/.git/HEAD": "" });
+    await chooseFolder(project, "chosen");
+    await person.sees("Uploaded 2 of 2 files.Left out: .git.", ".tray");
+    await person.seesOnly(["chosen"], ROWS);
+    assert.deepEqual(await project.paths(), Object.keys(files));
+    for (const [name, bytes] of Object.entries(files)) {
+      assert.deepEqual((await project.call("GET", `/files/${encodeURI(name)}`)).bytes, bytes);
+    }
+  });
+
+  test("a slow upload shows its progress, and Cancel leaves only whole files", async (t) => {
+    const project = new Project(room.api);
+    await project.put("before.txt", "");
+    await writeFiles(
+      Object.fromEntries(
+        Array.from({ length: 100 }, (_, i) => [`slow/${i}`, Buffer.alloc(60_000, i)]),
+      ),
+    );
+    await page.emulateNetworkConditions({ download: -1, upload: 100_000, latency: 0 });
+    t.after(() => page.emulateNetworkConditions(null));
+    await chooseFolder(project, "slow");
+    const bar = await person.find(".tray progress");
+    const position = () => bar.evaluate((each) => each.position);
+    const first = await until(position);
+    await until(async () => (await position()) > first);
+    assert.ok((await position()) < 1);
+    await audit();
+    await person.press("Cancel");
+    const [said] = await person.find(".tray [role=alert]").then(() => person.texts(".tray"));
+    const [, stored] = /^Uploaded (\d\d?) of 100 files\.Close$/.exec(said) ?? assert.fail(said);
+    const { files } = await project.ok("GET", "/files?dir=slow");
+    assert.ok(files.length >= stored && files.length < 100);
+    assert.ok(files.every(({ size }) => size === 60_000));
+    await person.press("Close");
+    await person.seesOnly([], ".tray .card");
+  });
+
   test("a chosen file makes a version, and can be downloaded and deleted by keyboard", async () => {
     const project = new Project(room.api);
     await project.put("notes.md", "# First");

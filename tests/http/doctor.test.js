@@ -38,7 +38,11 @@ async function doctor(args, env = {}) {
 /** `expected` has, for just the checks that are not well, a pattern for "outcome detail fix". */
 function assertTroubles({ troubles }, expected) {
   const said = JSON.stringify(troubles, null, 1);
-  assert.deepEqual(troubles.map(({ name }) => name), Object.keys(expected), said);
+  assert.deepEqual(
+    troubles.map(({ name }) => name),
+    Object.keys(expected),
+    said,
+  );
   for (const { name, outcome, detail, fix } of troubles) {
     assert.match(`${outcome} ${detail} ${fix}`, expected[name]);
   }
@@ -46,7 +50,10 @@ function assertTroubles({ troubles }, expected) {
 
 async function assertNothingLeft({ api }) {
   assert.deepEqual((await api.ok("GET", "/projects")).projects, []);
-  assert.deepEqual((await api.ok("GET", "/keys")).keys.filter(({ name }) => /doctor/.test(name)), []);
+  assert.deepEqual(
+    (await api.ok("GET", "/keys")).keys.filter(({ name }) => /doctor/.test(name)),
+    [],
+  );
 }
 
 const workerStarted = ({ api }) =>
@@ -94,9 +101,15 @@ describe("doctor, on one install", () => {
     const report = await room.locally(model.env);
     const skipped = Object.values(report.checks).filter(({ outcome }) => outcome === "skipped");
     assertTroubles(report, {});
-    assert.deepEqual(skipped.map(({ name }) => name), ["browser"]);
+    assert.deepEqual(
+      skipped.map(({ name }) => name),
+      ["browser"],
+    );
     assert.match(report.checks.users.detail, /Both programs run as user/);
-    assert.deepEqual(script.calls.map(({ body }) => body.max_tokens), [16]);
+    assert.deepEqual(
+      script.calls.map(({ body }) => body.max_tokens),
+      [16],
+    );
     assert.ok(script.calls[0].text.length < 200);
     await assertNothingLeft(room);
   });
@@ -137,8 +150,7 @@ describe("doctor, on one install", () => {
     });
   });
 
-  const without = (name) => (request, pass) =>
-    delete request.headers[name] && pass(request);
+  const without = (name) => (request, pass) => delete request.headers[name] && pass(request);
   const alter = (where, change) => async (request, pass) => {
     const reply = await pass(request);
     if (where.test(request.url)) change(reply);
@@ -239,10 +251,18 @@ describe("doctor, on one install", () => {
   });
 
   it("a person reads each failure and its fix, and a server's words stay text", async () => {
-    const handle = answer(/healthz/, { status: 503, bytes: JSON.stringify({ detail: `${CONTROLS}\nok` }) });
-    const said = await behind({ handle }, (args, env) => run(program, ["doctor", ...args], { env }));
+    const handle = answer(/healthz/, {
+      status: 503,
+      bytes: JSON.stringify({ detail: `${CONTROLS}\nok` }),
+    });
+    const said = await behind({ handle }, (args, env) =>
+      run(program, ["doctor", ...args], { env }),
+    );
     assert.equal(said.status, 3);
-    assert.match(said.stdout, /^failed +app_host .*503.*\n +Fix: .*log.*\nskipped +key +It needs app_host/m);
+    assert.match(
+      said.stdout,
+      /^failed +app_host .*503.*\n +Fix: .*log.*\nskipped +key +It needs app_host/m,
+    );
     assert.match(said.stderr, /1 failed/);
     assertOnlyText(said.stdout.replaceAll("\n", ""));
   });
@@ -287,7 +307,11 @@ describe("doctor, on one install", () => {
     const [data, keyFile] = [`${room.folder}/data`, `${room.folder}/model key`];
     const check = () => withSettings(`model.key_file = "${keyFile}"`, {});
     writeFileSync(keyFile, MODEL_KEY);
-    const modes = { [keyFile]: 0o644, [`${data}/saferoom.db`]: 0o644, [`${data}/cache/spool`]: 0o775 };
+    const modes = {
+      [keyFile]: 0o644,
+      [`${data}/saferoom.db`]: 0o644,
+      [`${data}/cache/spool`]: 0o775,
+    };
     for (const [path, mode] of Object.entries({ [data]: 0o751, ...modes })) chmodSync(path, mode);
     for (const path of Object.keys(modes)) {
       const report = await check();
@@ -370,7 +394,9 @@ describe("doctor, on `saferoom dev`", () => {
     const source = `${top}/tests/support/no_landlock.c`;
     execFileSync("cc", ["-o", `${folder}/no_landlock`, source, "-lseccomp"]);
     const command = `${folder}/saferoom`;
-    writeFileSync(command, `#!/bin/sh\nexec ${folder}/no_landlock '${program}' "$@"`, { mode: 0o755 });
+    writeFileSync(command, `#!/bin/sh\nexec ${folder}/no_landlock '${program}' "$@"`, {
+      mode: 0o755,
+    });
     const settings = { "browser.enabled": true, "browser.program": "/usr/bin/false" };
     const report = await examine(t, { command, settings });
     assertTroubles(report, { browser: /did not run.*bubblewrap/ });

@@ -29,9 +29,11 @@ commonName = supplied
  * that gives {key, cert}. `from` and `to` are in days from now.
  */
 export function makeIssuer(folder) {
-  const openssl = (line) => execFileSync("openssl", line.split(" "), { cwd: folder, stdio: "pipe" });
+  const openssl = (line) =>
+    execFileSync("openssl", line.split(" "), { cwd: folder, stdio: "pipe" });
   const read = (name) => readFileSync(`${folder}/${name}`, "utf8");
-  const day = (days) => new Date(Date.now() + days * 864e5).toISOString().replace(/[-:T]|\.\d+/g, "");
+  const day = (days) =>
+    new Date(Date.now() + days * 864e5).toISOString().replace(/[-:T]|\.\d+/g, "");
   function sign(name, signer, extension, { from = -1, to = 90.5 } = {}) {
     const key = `-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout ${name}.key`;
     openssl(`req ${key} -subj /CN=${name} -addext ${extension} -out request`);
@@ -47,7 +49,10 @@ export function makeIssuer(folder) {
     root: `${folder}/root.pem`,
     issue(host, { selfSigned, chain = !selfSigned, ...dates } = {}) {
       sign(host, selfSigned ? host : "middle", `subjectAltName=DNS:${host}`, dates);
-      return { key: read(`${host}.key`), cert: read(`${host}.pem`) + (chain ? read("middle.pem") : "") };
+      return {
+        key: read(`${host}.key`),
+        cert: read(`${host}.pem`) + (chain ? read("middle.pem") : ""),
+      };
     },
   };
 }
