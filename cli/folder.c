@@ -29,8 +29,10 @@ enum {
               IN_MOVE_SELF | IN_ONLYDIR
 };
 
-/* Backups, swap files and locks. */
-static const char *const editors_names[] = {"*~", ".*.sw[a-px]", ".#*", "#*#", ".DS_Store"};
+/* Backups, swap files and locks, and what macOS and Windows leave in folders. */
+static const char *const litter_names[] = {"*~",       ".*.sw[a-px]", ".#*",
+                                           "#*#",      ".DS_Store",   "._*",
+                                           "__MACOSX", "Thumbs.db",   "[Dd]esktop.ini"};
 
 struct place {
     const char *path;   /* from the folder: "" or "a/b/" */
@@ -83,10 +85,10 @@ static const struct problem *skip(struct scan *scan, const char *path, const cha
     return NULL;
 }
 
-static bool is_editors(const char *name)
+static bool is_litter(const char *name)
 {
-    for (size_t i = 0; i < COUNT(editors_names); i++)
-        if (fnmatch(editors_names[i], name, 0) == 0)
+    for (size_t i = 0; i < COUNT(litter_names); i++)
+        if (fnmatch(litter_names[i], name, 0) == 0)
             return true;
     return false;
 }
@@ -133,7 +135,7 @@ static const struct problem *visit_entry(struct scan *scan, struct place place, 
     const char *clean;
     struct stat status;
 
-    if (text_equal(name, ".") || text_equal(name, "..") || is_editors(name))
+    if (text_equal(name, ".") || text_equal(name, "..") || is_litter(name))
         return NULL;
     if (++scan->entries > MOST_ENTRIES)
         return problem_new(scan->ctx, PROBLEM_TOO_LARGE, "too_many_files",

@@ -30,6 +30,7 @@ struct records {
     const struct json *document;
     struct buffer message; /* with as_text: the one whose stack may go on */
     int64_t message_line;
+    bool in_traceback;
     void *scratch;
 };
 
@@ -183,12 +184,24 @@ static void end_message(struct records *records, struct record *record)
     records->message.length = 0;
 }
 
+/* Java and Python print parts of a stack at the margin. Python ends one with its exception. */
+static bool continues_stack(const struct records *records, struct bytes line)
+{
+    static struct pattern goes_on = {
+        .source = "^(?:[ \\t]|Caused by: |Traceback \\(most recent call last\\):"
+                  "|During handling of the above exception|The above exception was the direct)"};
+
+    return records->in_traceback || pattern_find(&goes_on, line, NULL);
+}
+
 /* Returns whether the line ended the message before it. */
 static bool add_text_line(struct records *records, struct bytes line, struct record *record)
 {
     struct buffer *message = &records->message;
-    bool ends = message->length && *line.data != ' ' && *line.data != '\t';
+    bool ends = message->length && !continues_stack(records, line);
 
+    if (*line.data != ' ' && *line.data != '\t')
+        records->in_traceback = text_starts_with(line.data, "Traceback (most recent call last):");
     if (ends)
         end_message(records, record);
     if (message->length > LARGEST_STACK)

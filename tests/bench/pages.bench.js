@@ -125,10 +125,7 @@ async function timeUpload(person, room, files) {
   const [chooser] = await Promise.all([page.waitForFileChooser(), person.press("Upload folder")]);
   const ms = await timed(async () => {
     await chooser.accept([home]);
-    await page.waitForFunction(() => /Uploaded [\d,]+ files/.test(document.body.textContent), {
-      polling: "mutation",
-      timeout: 120_000,
-    });
+    await page.waitForSelector("::-p-text(Uploaded )", { timeout: 120_000 });
   });
   assert.equal((await room.api.ok("GET", "/projects/uploaded")).files, Object.keys(files).length);
   rmSync(folder, { recursive: true });

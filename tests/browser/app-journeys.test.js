@@ -119,8 +119,7 @@ describe("the web pages", () => {
     await person.seesOnly([HOSTILE, "gpj.[U+202E]exe"], ROWS);
   });
 
-  async function chooseFolder(project, name) {
-    await person.open(`/library/${project.name}`);
+  async function chooseFolder(name) {
     const [chooser] = await Promise.all([page.waitForFileChooser(), person.press("Upload folder")]);
     await chooser.accept([path.join(folder, name)]);
   }
@@ -132,7 +131,8 @@ describe("the web pages", () => {
       "chosen/empty.txt": Buffer.alloc(0),
     };
     await writeFiles({ ...files, "chosen/.git/HEAD": "" });
-    await chooseFolder(project, "chosen");
+    await person.open(`/library/${project.name}`);
+    await chooseFolder("chosen");
     await person.sees("Uploaded 2 of 2 files.Left out: .git.", ".tray");
     await person.seesOnly(["chosen"], ROWS);
     assert.deepEqual(await project.paths(), Object.keys(files));
@@ -149,9 +149,13 @@ describe("the web pages", () => {
         Array.from({ length: 100 }, (_, i) => [`slow/${i}`, Buffer.alloc(60_000, i)]),
       ),
     );
-    await page.emulateNetworkConditions({ download: -1, upload: 100_000, latency: 0 });
-    t.after(() => page.emulateNetworkConditions(null));
-    await chooseFolder(project, "slow");
+    await person.open(`/library/${project.name}`);
+    const session = await page.createCDPSession();
+    t.after(() => session.detach());
+    await session.send("Network.enable");
+    const slow = { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: 100_000 };
+    await session.send("Network.emulateNetworkConditions", slow);
+    await chooseFolder("slow");
     const bar = await person.find(".tray progress");
     const position = () => bar.evaluate((each) => each.position);
     const first = await until(position);

@@ -138,6 +138,17 @@ describe("saferoom errors send", () => {
     assert.match((await sending.ended).stdout, /^Stored 3 errors/);
   });
 
+  it("keeps the parts of a Python or Java stack that stand at the margin", async () => {
+    const traceback = 'Traceback (most recent call last):\n  File "a.py", line 1, in f\nKeyError: 1';
+    const java = "\tat a.B.c(B.java:1)\nCaused by: d.E: f\n\tat a.B.g(B.java:2)";
+    const input = `first\n${traceback}\nsecond\n${java}\nthird\n`;
+    await someone().run(["errors", "send", "--text", "--source", "margin"], { input });
+    assert.deepEqual(
+      (await from("margin")).map(({ message, stack }) => [message, stack]).sort(),
+      Object.entries({ first: traceback, second: java, third: null }),
+    );
+  });
+
   it("shows a bar for slow work on a terminal, and only there", async (t) => {
     const slow = await listen((request, response) => {
       request.resume().on("end", () => setTimeout(() => response.end('{"accepted":1}'), 250));

@@ -76,7 +76,8 @@ describe("saferoom serve", () => {
 
   it("uploads no secret, no skipped folder, and nothing from outside", async () => {
     const names =
-      ".env .env~ .git/config dist/a.js node_modules/a/a.js node_modules/b/b.js lib/c.js";
+      ".env .env~ .git/config dist/a.js node_modules/a/a.js node_modules/b/b.js lib/c.js " +
+      "._index.html __MACOSX/a.js Thumbs.db desktop.ini";
     const files = Object.fromEntries(names.split(" ").map((name) => [`site/${name}`, name]));
     const person = await someone({
       ...SITE,

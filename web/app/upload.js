@@ -1,7 +1,7 @@
 /** Uploading files and folders. It goes on, in a tray, while the person moves between pages. */
-import { apiUrl, fileRoute, Problem } from "./api.js";
 import { fill, h } from "./dom.js";
 import { count, number, size } from "./format.js";
+import { parcelsOf, sendParcel, weightOf } from "./parcels.js";
 import { button, messageOf, toast } from "./widgets.js";
 
 const AT_ONCE = 3;
@@ -9,34 +9,11 @@ const FAULTS_SHOWN = 20;
 // They come along with a project's folder unnoticed, and would use up its limit on files.
 const SKIPPED = [".git", "node_modules"];
 
-/** @typedef {{path: string, file: File}} Item */
+/** @typedef {import("./parcels.js").Item} Item */
 
 /** Fires "done" when an upload has ended, however it did. */
 export const uploads = new EventTarget();
 export const tray = h("aside", { class: "tray", "aria-label": "Uploads" });
-
-/**
- * By XMLHttpRequest, as fetch does not tell how much it has sent.
- * @param {string} route
- * @param {File} file
- * @param {AbortSignal} signal
- * @param {(sent: number) => void} onProgress
- */
-function put(route, file, signal, onProgress) {
-  return new Promise((resolve, reject) => {
-    const request = new XMLHttpRequest();
-    const abort = () => request.abort();
-    signal.addEventListener("abort", abort);
-    request.upload.onprogress = ({ loaded }) => onProgress(loaded);
-    request.onloadend = () => {
-      signal.removeEventListener("abort", abort);
-      if (request.status === 200) resolve(undefined);
-      else reject(new Problem(request.status, request.responseText));
-    };
-    request.open("PUT", apiUrl(route));
-    request.send(file);
-  });
-}
 
 class Upload {
   #project;
@@ -56,10 +33,9 @@ class Upload {
    */
   constructor(project, items) {
     this.#project = project;
-    this.#waiting = [...items].reverse();
+    this.#waiting = parcelsOf(items).reverse();
     this.#total = items.length;
-    // Each file counts for a byte more, so that empty ones move the bar too.
-    this.#progress.max = items.reduce((sum, { file }) => sum + file.size + 1, 0) || 1;
+    this.#progress.max = weightOf(items) || 1;
   }
 
   /** @param {string[]} skipped */
@@ -80,24 +56,39 @@ class Upload {
   }
 
   async #work() {
-    const { signal } = this.#stop;
-    for (let item; !signal.aborted && (item = this.#waiting.pop());) {
-      let counted = 0;
-      const advance = (/** @type {number} */ sent) => {
-        this.#progress.value += sent - counted;
-        counted = sent;
-      };
-      const files = `${number(this.#stored)} of ${count(this.#total, "file")}`;
-      fill(this.#status, `Uploading to ${this.#project}: ${files}`);
-      try {
-        await put(fileRoute(this.#project, "files", item.path), item.file, signal, advance);
-        this.#stored++;
-      } catch (error) {
-        const name = `${item.path} (${size(item.file.size)})`;
-        if (!signal.aborted) this.#faults.push(`${name}: ${messageOf(error)}`);
-      }
-      advance(item.file.size + 1);
+    for (let parcel; !this.#stop.signal.aborted && (parcel = this.#waiting.pop());) {
+      await this.#send(parcel);
     }
+  }
+
+  /**
+   * A parcel is stored whole or not at all, so one that fails is halved, down to the file at fault.
+   * @param {Item[]} parcel
+   */
+  async #send(parcel) {
+    const { signal } = this.#stop;
+    const weight = weightOf(parcel);
+    let counted = 0;
+    const advance = (/** @type {number} */ share) => {
+      this.#progress.value += (share - counted) * weight;
+      counted = share;
+    };
+    const files = `${number(this.#stored)} of ${count(this.#total, "file")}`;
+    fill(this.#status, `Uploading to ${this.#project}: ${files}`);
+    try {
+      await sendParcel(this.#project, parcel, signal, advance);
+      this.#stored += parcel.length;
+    } catch (error) {
+      if (signal.aborted) return;
+      if (parcel.length > 1) {
+        advance(0);
+        await this.#send(parcel.slice(0, parcel.length >> 1));
+        await this.#send(parcel.slice(parcel.length >> 1));
+        return;
+      }
+      this.#faults.push(`${parcel[0].path} (${size(parcel[0].file.size)}): ${messageOf(error)}`);
+    }
+    advance(1);
   }
 
   /** @param {string[]} skipped */
