@@ -133,6 +133,7 @@ static void set_request(const void *ctx, struct transfer *transfer)
     curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->headers);
+    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "saferoom/" PACKAGE_VERSION);
     if (!text_equal(request->method, "GET")) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.length);
@@ -204,10 +205,11 @@ struct client_reply client_send(const void *ctx, struct client *client,
     set_connection(ctx, &transfer);
     set_request(ctx, &transfer);
     reply.outcome = curl_easy_perform(curl);
-    if (reply.outcome != CURLE_OK)
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply.status);
+    /* A server that has refused an upload may hang up under the rest of it. */
+    if (reply.outcome != CURLE_OK && reply.status < 400)
         reply.breakage =
             *transfer.cause ? CONCAT(ctx, transfer.cause) : curl_easy_strerror(reply.outcome);
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply.status);
     curl_easy_getinfo(curl, CURLINFO_HTTP_VERSION, &reply.version);
     curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &wait);
     reply.retry_after_seconds = wait;

@@ -34,7 +34,7 @@ struct client_request {
 
 struct client_reply {
     CURLcode outcome;
-    const char *breakage; /* why no whole reply came, or NULL if one did */
+    const char *breakage; /* NULL if a whole reply came, or a refusal */
     long status;
     long version; /* a CURL_HTTP_VERSION_ */
     int64_t retry_after_seconds;

@@ -33,6 +33,7 @@ static const struct row {
     {"previews", check_previews, "key preview_host", false},
     {"sites", check_sites, "previews", false},
     {"large_files", check_large_files, "previews", false},
+    {"grants", check_grants, "previews", false},
     {"headers", check_headers, "previews", false},
     {"revocation", check_revocation, "previews", false},
     {"worker", check_worker, "key", false},

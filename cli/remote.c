@@ -112,8 +112,15 @@ static const struct problem *refusal(const void *ctx, const struct remote *remot
     long status = reply->status;
     const struct json *json;
 
-    if (json_parse(ctx, reply->body, &json) || !json_get_text(json, "code") ||
-        !json_get_text(json, "detail"))
+    bool explained = !json_parse(ctx, reply->body, &json) && json_get_text(json, "code") &&
+                     json_get_text(json, "detail");
+
+    if (!explained && status == 413)
+        return problem_new(
+            ctx, PROBLEM_TOO_LARGE, "body_too_large",
+            "A proxy in front of %s refuses a request of this size. Raise its limit.",
+            remote->origin.text);
+    if (!explained)
         return not_saferoom(ctx, remote, status);
 
     struct problem *problem =

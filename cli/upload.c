@@ -10,7 +10,7 @@
 /* Small files travel in the batch, which costs one sync for them all. The others go one by one. */
 enum {
     LARGEST_INLINE_FILE = 256 << 10,
-    INLINE_BYTES = 6 << 20,
+    INLINE_BYTES = 56 << 20, /* in base64, within the usual limits.batch_size */
     ROUNDS = 4,
 };
 

@@ -35,8 +35,7 @@ const char *describe_reply(const void *ctx, const struct client_reply *reply)
     const char *location = json_get_text(reply->headers, "location");
     const struct json *problem = NULL;
 
-    /* A server that refuses an upload may well hang up under the rest of it. */
-    if (reply->breakage && reply->status < 300)
+    if (reply->breakage)
         return text_format(ctx, "no whole reply (%s)", reply->breakage);
     if (location)
         return text_format(ctx, "a redirect to %s", text_excerpt(ctx, location));

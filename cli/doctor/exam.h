@@ -88,7 +88,7 @@ check check_app_address, check_app_certificate, check_app_host, check_key, check
 /* uploads.c */
 check check_large_upload, check_chunked_upload;
 /* previews.c */
-check check_previews, check_large_files, check_revocation;
+check check_previews, check_large_files, check_grants, check_revocation;
 /* headers.c */
 check check_headers;
 /* services.c */

@@ -152,7 +152,8 @@ const struct finding *check_key(struct exam *exam)
     if (reply.status == 200) {
         reply = remote_send(exam, exam->remote, CALL("GET", .path = "/status"));
         if (reply.status == 200 && !json_parse(exam, reply.body, &exam->status))
-            return PASS(exam, "The API takes an admin key.");
+            return PASS(exam, "The API takes an admin key, and sees this machine as %s.",
+                        reply_text(exam->status, "client_address"));
         fix = "Use the same release of `saferoom` as the server runs, and reload the web server "
               "after an upgrade.";
     }

@@ -14,6 +14,8 @@ enum {
     /* Far above what a program sends by itself, and below any limit on uploads. */
     LARGE_FILE = 96 << 10,
     LINK_SECONDS = 600,
+    /* With this many files, the page of a rev has its link granted at once. */
+    FILLERS = 16,
     /* The first verifies the link, the second may be granted, and a cache has kept one by then. */
     VISITS = 3,
 };
@@ -49,20 +51,25 @@ struct client_reply sample_get(struct exam *exam, const struct sample_file *file
                     CONCAT(exam, "Sec-Fetch-Dest: ", file->destination));
 }
 
+static void add_file(struct json *files, const char *path, struct bytes content)
+{
+    struct json *item = json_object(files);
+
+    JSON_SET(item, "path", path);
+    JSON_SET(item, "content_base64", base64_encode(item, content));
+    JSON_PUSH(files, item);
+}
+
 static const struct finding *write_sample(struct exam *exam)
 {
     struct json *batch = json_object(exam);
     struct json *files = json_array(batch);
 
     exam->large_file = sample_noise(exam, LARGE_FILE);
-    for (const struct sample_file *file = sample_files; file->path; file++) {
-        struct json *item = json_object(files);
-
-        JSON_SET(item, "path", file->path);
-        JSON_SET(item, "content_base64",
-                 base64_encode(item, file->text ? bytes_of(file->text) : exam->large_file));
-        JSON_PUSH(files, item);
-    }
+    for (const struct sample_file *file = sample_files; file->path; file++)
+        add_file(files, file->path, file->text ? bytes_of(file->text) : exam->large_file);
+    for (int i = 0; i < FILLERS; i++)
+        add_file(files, text_format(files, "%d.txt", i), bytes_of(""));
     JSON_SET(batch, "dir", SAMPLE_FOLDER);
     JSON_SET(batch, "files", files);
     exam->has_project = true;
@@ -149,6 +156,29 @@ const struct finding *check_large_files(struct exam *exam)
                       (struct bytes){file.data + 1, file.length - 1}));
     return PASS(exam, "Both hosts send %s from the spool, and a range of it works.",
                 text_of_size(exam, (int64_t)file.length));
+}
+
+static bool is_from_program(struct exam *exam, const struct sample_file *file)
+{
+    return json_get(sample_get(exam, file).headers, "x-request-id") != NULL;
+}
+
+const struct finding *check_grants(struct exam *exam)
+{
+    const struct json *told = json_get(exam->status, "grants");
+
+    if (!(exam->config ? exam->config->grants
+                       : told && told->type == JSON_BOOLEAN && told->boolean))
+        return SKIP(exam, "grants is off, so the program sends every asset.");
+    if (!is_from_program(exam, &sample_files[0]))
+        return SKIP(exam, "Something removes X-Request-Id, which shows who sent a reply.");
+    for (int i = 0; i < VISITS; i++)
+        if (!is_from_program(exam, &sample_files[1]))
+            return PASS(exam, "The web server sends a verified link's assets by itself.");
+    return WARN(exam,
+                "It needs Apache's mod_lua or lighttpd's mod_magnet, and the Host header just as "
+                "the browser sent it. " FIX_HOSTS,
+                "Every asset goes through the program, at several times the cost.");
 }
 
 /* The sample's files, and its relay page, that the link gives just now. */

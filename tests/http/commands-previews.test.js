@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
+import { buffer } from "node:stream/consumers";
 import { after, before, describe, it } from "node:test";
 
 import { assertExit, assertOnlyText, CONTROLS, Person } from "../support/commands.js";
-import { send } from "../support/http.js";
+import { listen, send } from "../support/http.js";
 import { openProject } from "../support/ports.js";
 import { makeFolder, servers, startSaferoom } from "../support/saferoom.js";
 import { until } from "../support/wait.js";
@@ -72,6 +73,26 @@ describe("saferoom serve", () => {
     const person = await someone({ ...SITE, ...Object.fromEntries(files) });
     const { upload, bytes } = await person.json(["serve", "site"]);
     assert.deepEqual([upload.written, upload.sent_bytes, bytes], [5, 800_012, 800_012]);
+  });
+
+  it("does the same when it is a proxy that refuses the batch", async (t) => {
+    const person = await someone({
+      ...SITE,
+      "site/a": randomBytes(9000),
+      "site/b": randomBytes(9000),
+    });
+    const proxy = await listen(async (request, response) => {
+      const [body, { authorization }] = [await buffer(request), request.headers];
+      if (body.length > 10_000) return response.writeHead(413).end("<h1>Too large</h1>");
+      const url = person.env.SAFEROOM_URL + request.url;
+      const reply = await send(request.method, url, { body, headers: { authorization } });
+      response.writeHead(reply.status).end(reply.bytes);
+    });
+    t.after(proxy.close);
+    const serve = ["serve", "site", "--url", `http://127.0.0.1:${proxy.port}`];
+    assert.equal((await person.json(serve)).upload.written, 3);
+    person.save({ "site/c": randomBytes(11_000) });
+    assertExit(await person.run(serve), 1, /site\/c: A proxy .* Raise its limit/);
   });
 
   it("uploads no secret, no skipped folder, and nothing from outside", async () => {

@@ -6,7 +6,15 @@ import https from "node:https";
 import { after, before, describe, it } from "node:test";
 
 import { assertOnlyText, CONTROLS } from "../support/commands.js";
-import { deploySaferoom } from "../support/deploy.js";
+import {
+  assertNothingLeft,
+  assertTroubles,
+  deploy,
+  doctor,
+  HOSTS,
+  SMALL,
+  workerStarted,
+} from "../support/doctor.js";
 import { makeIssuer, startFront } from "../support/front.js";
 import { listen } from "../support/http.js";
 import { held, MODEL_KEY, startModel } from "../support/model.js";
@@ -14,58 +22,6 @@ import { isRunning, processesNamed } from "../support/processes.js";
 import { run, start } from "../support/programs.js";
 import { makeFolder, program, servers, startSaferoom, top } from "../support/saferoom.js";
 import { until } from "../support/wait.js";
-
-const HOSTS = ["app.example.com", "example-preview.net"];
-const SMALL = { "server.processes": 4, "limits.file_size": "256 KiB" };
-/** These tell of the machine that runs the tests, and of its one user. */
-const OF_THE_MACHINE = ["users", "landlock", "disk"];
-
-/** Gives {status, checks (by name), troubles ({name: outcome} of what failed or warned)}. */
-async function doctor(args, env = {}) {
-  const { status, stdout, stderr } = await run(program, ["doctor", "--json", ...args], { env });
-  assert.doesNotMatch(stderr, /Sanitizer|runtime error:/);
-  const report = JSON.parse(stdout || assert.fail(stderr));
-  const bad = report.checks.filter(({ outcome }) => ["warning", "failed"].includes(outcome));
-  const failed = bad.some(({ outcome }) => outcome === "failed");
-  for (const { name, fix } of bad) assert.ok(fix, `${name} has no fix`);
-  assert.deepEqual([status, report.ok], failed ? [3, false] : [0, true], stderr);
-  const troubles = bad.filter(
-    ({ name, outcome }) => outcome === "failed" || !OF_THE_MACHINE.includes(name),
-  );
-  return { checks: Object.fromEntries(report.checks.map((each) => [each.name, each])), troubles };
-}
-
-/** `expected` has, for just the checks that are not well, a pattern for "outcome detail fix". */
-function assertTroubles({ troubles }, expected) {
-  const said = JSON.stringify(troubles, null, 1);
-  assert.deepEqual(
-    troubles.map(({ name }) => name),
-    Object.keys(expected),
-    said,
-  );
-  for (const { name, outcome, detail, fix } of troubles) {
-    assert.match(`${outcome} ${detail} ${fix}`, expected[name]);
-  }
-}
-
-async function assertNothingLeft({ api }) {
-  assert.deepEqual((await api.ok("GET", "/projects")).projects, []);
-  assert.deepEqual(
-    (await api.ok("GET", "/keys")).keys.filter(({ name }) => /doctor/.test(name)),
-    [],
-  );
-}
-
-const workerStarted = ({ api }) =>
-  until(async () => (await api.ok("GET", "/status")).worker.processes);
-
-async function deploy(options) {
-  const room = await deploySaferoom({ secure: true, ...options });
-  const chains = HOSTS.map((host) => readFileSync(`${room.folder}/${host}/fullchain.pem`));
-  writeFileSync(`${room.folder}/trusted.pem`, Buffer.concat(chains));
-  const direct = ["--address", "127.0.0.1", "--ca-file", `${room.folder}/trusted.pem`];
-  return { ...room, direct, locally: (env) => doctor([...direct, "--config", room.config], env) };
-}
 
 describe("doctor, on one install", () => {
   let room, model, script, issuer, certificates;
@@ -203,6 +159,11 @@ describe("doctor, on one install", () => {
       { large_files: /came as 64 KiB of other content/ },
     ],
     [
+      "forgets that a page is compressed",
+      alter(/preview.*html$/, ({ headers }) => delete headers["content-encoding"]),
+      { previews: /index.html arrives altered/ },
+    ],
+    [
       "limits bodies",
       (request, pass) => (request.body.length > 200_000 ? { status: 413 } : pass(request)),
       { large_upload: /256 KiB got status 413.*Raise the limit/ },
@@ -241,6 +202,15 @@ describe("doctor, on one install", () => {
     assertTroubles(await behind({ server: https.createServer }, doctor), {
       http2: /^warning .*only HTTP\/1.1/,
     });
+  });
+
+  it("assets that the web server never sends by itself get a warning", async () => {
+    const handle = (request, pass) => {
+      const host = request.url.endsWith(".js") ? HOSTS[1] : new URL(request.url).host;
+      return pass({ ...request, headers: { ...request.headers, host } });
+    };
+    const onServer = ([, , ...args]) => doctor([...args, "--config", room.config], model.env);
+    assertTroubles(await behind({ handle }, onServer), { grants: /^warning .*mod_magnet/ });
   });
 
   it("a project that it cannot delete is named", async () => {
