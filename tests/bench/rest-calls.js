@@ -1,5 +1,5 @@
-// The calls that rest.bench.js times, on a project of a given size. Errors and diagnoses have
-// benchmarks of their own.
+// The calls that rest.bench.js times, on a project of a given size. Errors, diagnoses and the calls
+// that need a browser have benchmarks of their own.
 import assert from "node:assert/strict";
 
 import { openProject } from "../support/ports.js";
@@ -59,6 +59,13 @@ async function readAll(project, route) {
   }
 }
 
+/** A project with one file left, and a history as large as the size. */
+async function emptyOut({ api, app }) {
+  const project = await upload(api, batchOf(app, () => ({ content: "" })));
+  await project.write({ "index.html": "" }, { prune: true });
+  return project;
+}
+
 function changed(file, inputs) {
   file.write(`//${inputs.bytes(8).toString("hex")}`);
   return file;
@@ -111,6 +118,16 @@ export const CALLS = [
   { name: "search the paths", run: get("/folder?q=99"), linear: true },
   { name: "view a file", run: get("/view/index.html") },
   { name: "read the manifest", run: get("/ports/5173/manifest"), linear: true },
+  {
+    name: "sync all files' names",
+    run: (room) => call(room.project, "POST", "/ports/5173/changes", {}),
+    linear: true,
+  },
+  {
+    name: "sync one file's content",
+    before: ({ app }) => ({ files: [{ sha256: sha256(app["index.html"]) }] }),
+    run: (room, order) => call(room.project, "POST", "/ports/5173/content", order),
+  },
   { name: "list links", run: (room) => readAll(room.project, "/links"), linear: true },
   { name: "read the usage", run: get("") },
   { name: "list ports", run: get("/ports") },
@@ -136,6 +153,11 @@ export const CALLS = [
     compared: true,
   },
   { name: "serve again", run: (room) => room.project.serve(), linear: true, compared: true },
+  {
+    name: "serve one file, with many deleted",
+    before: async (room) => (room.emptied ??= await emptyOut(room)),
+    run: (room, project) => project.serve(),
+  },
   { name: "write a small served file", run: putSmall("index.html"), compared: true },
   { name: "list its versions", run: get("/versions/index.html?limit=3") },
   {
@@ -162,6 +184,8 @@ export const CALLS = [
     run: (room, { id }) => room.api.ok("DELETE", `/keys/${id}`),
   },
   { name: "list projects", run: (room) => room.api.ok("GET", "/projects?limit=3") },
+  { name: "read the audit trail", run: (room) => room.api.ok("GET", "/audit?limit=3") },
+  { name: "read the status", run: (room) => room.api.ok("GET", "/status") },
   {
     name: "delete a project",
     before: (room) => upload(room.api, room.asText),

@@ -13,6 +13,7 @@ import { interleave, load, printTable } from "./measure.js";
 const rounds = Number(process.env.BENCH_ROUNDS ?? 3);
 const inputs = new Inputs();
 const WRITERS = 16;
+const LARGE_REPLY = 10_000; // so far from the floor that one round tells
 
 /** Serves an app of this size. Gives the arguments of `load` for a route of it, as its agent. */
 async function serveApp({ api, app_origin, server_pid }, size) {
@@ -36,7 +37,7 @@ async function compareRead(saferoom, call, [url, pid, options]) {
     ours: () => load(url, pid, options),
     responder: () => load(floor, pid, { ...options, headers }),
   };
-  const { ours, responder } = await interleave(cases, rounds);
+  const { ours, responder } = await interleave(cases, bytes.length < LARGE_REPLY ? rounds : 1);
   return {
     call,
     bytes: bytes.length,

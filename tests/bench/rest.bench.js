@@ -7,7 +7,7 @@ import { SIZES, TENFOLD_LIMITS } from "./inputs.js";
 import { median, printTable, timed } from "./measure.js";
 import { CALLS, furnish, makeInputs } from "./rest-calls.js";
 
-const MILLISECONDS_EACH = 60;
+const MILLISECONDS_EACH = { constant: 40, linear: 100 };
 const WARMING_ROUNDS = 200;
 const calls = CALLS.filter(({ name }) => name.match(process.env.BENCH_CALLS ?? ""));
 const inputs = SIZES.map(makeInputs);
@@ -20,7 +20,8 @@ async function timeOnce({ before, run }, room) {
 /** The median time in each room. They take turns, so that a noisy spell falls on all alike. */
 async function timeInTurns(call, rooms, leastRounds) {
   const times = rooms.map(() => []);
-  const end = performance.now() + MILLISECONDS_EACH * rooms.length;
+  const each = MILLISECONDS_EACH[call.linear ? "linear" : "constant"];
+  const end = performance.now() + each * rooms.length;
   while (times[0].length < leastRounds || performance.now() < end) {
     for (const [i, room] of rooms.entries()) times[i].push(await timeOnce(call, room));
   }
@@ -38,11 +39,11 @@ async function warm({ api }) {
 /** For each call, its times by size and then by stack. Saferoom is the first stack. */
 async function measure(stacks) {
   const results = calls.map((call) => ({ ...call, times: [] }));
-  for (const stack of stacks.slice(1)) await warm(stack);
+  await Promise.all(stacks.slice(1).map(warm));
   for (const made of inputs) {
     const rooms = await Promise.all(stacks.map(({ api }) => furnish(api, made)));
-    const rounds = made === inputs.at(-1) ? 1 : 7;
     for (const call of results) {
+      const rounds = call.linear && made === inputs.at(-1) ? 1 : 5;
       call.times.push(await timeInTurns(call, call.compared ? rooms : [rooms[0]], rounds));
     }
   }
