@@ -40,7 +40,8 @@ local function parse(spool, root, path, text)
     local headers_end = rest and find(text, "\n\n", rest, true)
     local encodings_end = headers_end and find(text, "\n\n", headers_end + 2, true)
 
-    if not encodings_end or format ~= FORMAT or made_in ~= boot or PREFIX .. token .. "/" ~= root then
+    if not encodings_end or format ~= FORMAT or made_in ~= boot
+        or PREFIX .. token .. "/" ~= root then
         return nil
     end
 
@@ -64,12 +65,18 @@ local function parse(spool, root, path, text)
     return grant
 end
 
+-- As in core/base/grant_files.c.
+local function path_of_grant(spool, root)
+    local token = match(root, "^" .. PREFIX .. "([%w_-]+)/$")
+
+    return token and spool .. "grants-" .. sub(token, 42, 42) .. "/" .. token
+end
+
 -- The file is opened for every request, past any cache of the server's: that it is still there is
 -- what shows that the link has not been revoked.
 local function read_grant(spool, root)
     local grant = parsed[root]
-    local token = not grant and match(root, "^" .. PREFIX .. "([%w_-]+)/$")
-    local path = grant and grant.path or token and spool .. "grants-" .. sub(token, 42, 42) .. "/" .. token
+    local path = grant and grant.path or path_of_grant(spool, root)
     local file = path and open(path)
 
     if not file then
@@ -106,8 +113,13 @@ local function find_file(grant, path)
     end
 
     local _, last = find(grant.text, "\n" .. path .. "\t", grant.files_at, true)
+
+    if not last then
+        return nil
+    end
+
     local type, compressed, tag, destination, shape =
-        match(last and grant.text or "", "^([^\t]+)\t(%d)\t(%x+)\t(%a*)\t([%w-]*)\n", (last or 0) + 1)
+        match(grant.text, "^([^\t]+)\t(%d)\t(%x+)\t(%a*)\t([%w-]*)\n", last + 1)
 
     file = type and {
         type = type, compressed = compressed == "1", tag = tag, destination = destination,
@@ -133,10 +145,10 @@ local function reply_for(grant, file, shape, encoding)
     return reply
 end
 
--- Gives the reply to a GET with the headers `asked`, and whether the client holds it; or nothing.
-local function find_reply(spool, now, target, asked)
+-- Gives the reply to a request with the headers `asked`, and whether the client holds it; or nothing.
+local function find_reply(spool, now, method, target, asked)
     local destination = asked["Sec-Fetch-Dest"]
-    local grant = not PAGES[destination] and not asked["Range"]
+    local grant = READS[method] and not PAGES[destination] and not asked["Range"]
         and read_grant(spool, sub(target, 1, ROOT_LENGTH))
 
     if not grant or now < grant.from or now >= grant.till or asked["Host"] ~= grant.host then
@@ -154,7 +166,8 @@ local function find_reply(spool, now, target, asked)
         return nil
     end
 
-    local reply = reply_for(grant, file, destination == file.destination and file.shape or "", encoding)
+    local shape = destination == file.destination and file.shape or ""
+    local reply = reply_for(grant, file, shape, encoding)
     local held = asked["If-None-Match"]
 
     if not held or held == reply.etag then
@@ -199,9 +212,10 @@ if lighty then
 
     function _G.saferoom_physical_path()
         local now = time()
-        local reply, held = find_reply(spool, now, attributes["request.orig-uri"], asked)
+        local method, target = attributes["request.method"], attributes["request.orig-uri"]
+        local reply, held = find_reply(spool, now, method, target, asked)
 
-        if not reply or not READS[attributes["request.method"]] or not (held or add_body(reply, now)) then
+        if not reply or not (held or add_body(reply, now)) then
             return 0
         end
         add_headers(headers, reply, held)
@@ -223,10 +237,10 @@ function translate_name(r)
     spool = spool or r.document_root .. "/spool/"
 
     local now = time()
-    local reply, held = find_reply(spool, now, r.unparsed_uri, r.headers_in)
+    local reply, held = find_reply(spool, now, r.method, r.unparsed_uri, r.headers_in)
     local copy = reply and not held and r:stat(reply.copy, APR_FINFO_MTIME)
 
-    if not (held or copy and is_fresh(reply, now, copy.mtime / MICROSECONDS)) or not READS[r.method] then
+    if not (held or copy and is_fresh(reply, now, copy.mtime / MICROSECONDS)) then
         return apache2.DECLINED
     end
 

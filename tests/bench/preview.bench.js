@@ -53,7 +53,8 @@ function memoryOf(room) {
 
 async function assets(server, { saferoom, node }) {
   const inputs = new Inputs("assets");
-  const files = Object.fromEntries(ASSETS.map(({ bytes }) => [`${bytes}.png`, inputs.bytes(bytes)]));
+  const images = ASSETS.map(({ bytes }) => [`${bytes}.png`, inputs.bytes(bytes)]);
+  const files = Object.fromEntries(images);
   const [ours, theirs] = await Promise.all(
     [saferoom, node].map(({ api }) => publish(new Project(api), { ...files, "index.html": "" })),
   );
@@ -70,8 +71,8 @@ async function assets(server, { saferoom, node }) {
     };
     const cost = await interleave(cases, rounds);
     rows.push({
-      asset: size,
-      ...{ "static µs": cost.file.cpu, "Node µs": cost.node.cpu, "Saferoom µs": cost.saferoom.cpu },
+      ...{ asset: size, "static µs": cost.file.cpu },
+      ...{ "Node µs": cost.node.cpu, "Saferoom µs": cost.saferoom.cpu },
       ...{ "requests/s": cost.saferoom.rate, "p99 ms": cost.saferoom.p99 },
       ...{ "times less": cost.node.cpu / cost.saferoom.cpu, target: target[server] },
     });

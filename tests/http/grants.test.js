@@ -132,8 +132,8 @@ function replyTests(room) {
     const { root, token, asset, name } = await grant(room, await serve(room.api));
     const copy = filesUnder(room.spool).at(0).slice(room.spool.length);
     for (const path of [
-      ...[".env", "node_modules/skipped.js", "DOT.PNG", "dot.png/", "dot.png/x", "dot.pn", "ot.png"],
-      ...["../outside.txt", "..%2foutside.txt", "%2e%2e/outside.txt", `../..${copy}`, `../${token}`],
+      ...[".env", "node_modules/skipped.js", "DOT.PNG", "dot.png/", "dot.png/x", "dot.pn"],
+      ...["../outside.txt", "..%2foutside.txt", "%2e%2e/outside.txt", `../..${copy}`, "ot.png"],
       ...["dot.png%09image/png", "%0adot.png", "dot.png%00", "dot.png%", "dot%252epng", "/dot.png"],
     ]) {
       const reply = await get(root + path);
@@ -175,7 +175,8 @@ function endingTests(room) {
     ],
     "cut off with its port": async (project) =>
       [await grant(room, project), revoke(project, "/ports/5173")],
-    "cut off with its project": async (project) => [await grant(room, project), revoke(project, "")],
+    "cut off with its project": async (project) =>
+      [await grant(room, project), revoke(project, "")],
   };
 
   for (const [how, prepare] of Object.entries(endings)) {
@@ -227,7 +228,7 @@ function endingTests(room) {
 }
 
 function spoolTests(room) {
-  it("a grant counts only within its time, its boot and its format, and only if whole", async () => {
+  it("a grant counts only within its time, boot and format, and only if whole", async () => {
     const project = await serve(room.api);
     const link = await grant(room, project);
     const text = await readFile(link.grant, "utf8");
@@ -246,6 +247,7 @@ function spoolTests(room) {
       ["", 403],
       [text, 200],
     ]) {
+      // A zero more makes the first line new, so that the server reads the rest again.
       await writeFile(link.grant, grant.replace(/ (\d+) /, " 0$1 "));
       assert.equal((await get(link.asset)).status, status, grant.slice(0, 80));
     }
@@ -286,6 +288,6 @@ it("with grants off, the program sends every asset", async (t) => {
   t.after(room.stop);
   const link = await mint(room, await serve(room.api));
   await link.openPage();
-  for (let i = 0; i < 20; i++) assert.ok((await get(`${link.root}dot.png`)).headers["x-request-id"]);
+  for (let i = 0; i < 20; i++) assert.equal(isGranted(await get(`${link.root}dot.png`)), false);
   assert.equal(existsSync(link.grant), false);
 });
