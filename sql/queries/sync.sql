@@ -2,10 +2,15 @@
 SELECT v.id, v.path, v.version, v.created_at, c.id, c.project_id, c.sha256, c.size, c.is_utf8,
        c.holds_key
 FROM versions v JOIN contents c ON c.id = v.content_id
-WHERE v.project_id = ?1 AND v.path > ?2 AND v.path < ?3
-  AND v.since_change <= ?4 AND coalesce(v.until_change > ?4, 1)
-  AND NOT (v.since_change <= ?5 AND coalesce(v.until_change > ?5, 1))
-ORDER BY v.path;
+WHERE v.project_id = ?1 AND v.path > ?2 AND v.path < ?3 AND v.since_change <= ?4
+  AND v.until_change IS NULL AND v.since_change > ?5
+UNION ALL
+SELECT v.id, v.path, v.version, v.created_at, c.id, c.project_id, c.sha256, c.size, c.is_utf8,
+       c.holds_key
+FROM versions v JOIN contents c ON c.id = v.content_id
+WHERE v.project_id = ?1 AND v.path || '' > ?2 AND v.path || '' < ?3 AND v.since_change <= ?4
+  AND v.until_change > ?4 AND (v.since_change > ?5 OR v.until_change <= ?5)
+ORDER BY 2;
 
 -- name: sync_content_was_there
 SELECT 1 FROM versions

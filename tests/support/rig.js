@@ -1,5 +1,6 @@
 import { rm, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { before } from "node:test";
 
 import { launchBrowser } from "./browsers.js";
 import { startPlainServer } from "./plain-server.js";
@@ -36,6 +37,11 @@ class Rig {
       startSaferoom({ server: this.server, settings }).then((room) => (this.saferoom = room)),
       launchBrowser(this.name).then((browser) => (this.browser = browser)),
     ]);
+  }
+
+  /** Each suite has a tab of its own. */
+  async openTab() {
+    await this.page?.close();
     this.page = await this.browser.newPage();
     await this.page.setViewport({ width: 800, height: 600 });
     await this.page.evaluateOnNewDocument(() => {
@@ -92,7 +98,11 @@ class Rig {
   }
 
   async #trustedTab() {
-    if (this.page.url() !== `${this.trusted.origin}/`) await this.page.goto(this.trusted.origin);
+    const url = `${this.trusted.origin}/`;
+    const isThere = (url) => location.href === url && document.readyState === "complete";
+    // Not `goto`, which in Firefox waits for ever on a frame whose end Puppeteer has missed.
+    if (this.page.url() !== url) await this.open(url);
+    await until(() => this.page.evaluate(isThere, url), { every: 10 });
     return new PreviewTab(this.page);
   }
 
@@ -131,5 +141,9 @@ const declare = sideBySide((name, server) => new Rig(name, server));
 
 /** Declares a suite for each browser. The web servers take turns, to keep the whole short. */
 export function inEachBrowser(title, suite) {
-  declare(title, (index) => servers[index % servers.length], suite);
+  const serverOf = (index) => servers[index % servers.length];
+  declare(title, serverOf, (rig, ...rest) => {
+    before(() => rig.openTab());
+    suite(rig, ...rest);
+  });
 }
