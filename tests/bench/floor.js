@@ -9,6 +9,8 @@ import { load } from "./measure.js";
 
 export const PROGRAMS = ["saferoom-api.fcgi", "saferoom-preview.fcgi", "responder.fcgi"];
 export const NO_RATE_LIMITS = { "errors.per_minute": 1e9, "limits.console_per_minute": 1e9 };
+/** For timing the API alone, with no call waiting for a browser. */
+export const API_ALONE = { ...NO_RATE_LIMITS, "browser.enabled": false };
 
 // The two other sites get no access log and no extra headers, and connections are never closed.
 const tunings = {

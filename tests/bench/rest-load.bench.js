@@ -6,7 +6,7 @@ import { jsonLines } from "../support/errors.js";
 import { openProject } from "../support/ports.js";
 import { servers } from "../support/saferoom.js";
 import { startBaseline } from "./baseline.js";
-import { deployWithFloor, NO_RATE_LIMITS } from "./floor.js";
+import { API_ALONE, deployWithFloor } from "./floor.js";
 import { Inputs, SIZES } from "./inputs.js";
 import { interleave, load, printTable } from "./measure.js";
 
@@ -20,7 +20,7 @@ async function serveApp({ api, app_origin, server_pid }, size) {
   const project = await openProject(api, inputs.app(size));
   const { key } = await api.ok("POST", "/keys", { role: "agent", projects: [project.name] });
   await project.serve();
-  await project.report({ rev: 1, entries: inputs.consoleLines(size.lines) });
+  await project.report({ rev: 1, state: "ready", entries: inputs.consoleLines(size.lines) });
   return (route, options) => [
     `${app_origin}/api/v1${project.route}${route}`,
     server_pid,
@@ -126,7 +126,7 @@ const PARTS = [
 
 for (const server of servers) {
   const stacks = await Promise.all([
-    deployWithFloor(server, NO_RATE_LIMITS),
+    deployWithFloor(server, API_ALONE),
     startBaseline(),
     startBaseline({ server }),
   ]);

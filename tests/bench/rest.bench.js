@@ -2,7 +2,7 @@
 // BENCH_CALLS is a pattern that picks calls by name.
 import { servers } from "../support/saferoom.js";
 import { startBaseline } from "./baseline.js";
-import { deployWithFloor, NO_RATE_LIMITS } from "./floor.js";
+import { API_ALONE, deployWithFloor } from "./floor.js";
 import { SIZES, TENFOLD_LIMITS } from "./inputs.js";
 import { median, printTable, timed } from "./measure.js";
 import { CALLS, furnish, makeInputs } from "./rest-calls.js";
@@ -72,7 +72,7 @@ const comparisonRows = ({ name, times, target }) =>
 const bare = await startBaseline({ scale: 10 });
 try {
   for (const server of servers) {
-    const saferoom = await deployWithFloor(server, { ...TENFOLD_LIMITS, ...NO_RATE_LIMITS });
+    const saferoom = await deployWithFloor(server, { ...TENFOLD_LIMITS, ...API_ALONE });
     const behind = await startBaseline({ server, scale: 10 });
     const results = await measure([saferoom, bare, behind]).finally(() =>
       Promise.all([saferoom.stop(), behind.stop()]),
