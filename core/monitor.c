@@ -74,6 +74,7 @@ struct json *condition_to_json(struct scope *scope, const struct condition *cond
     JSON_SET(json, "client_address", scope->client_address);
     for (enum service each = 0; each < SERVICE_COUNT; each++)
         JSON_SET(json, service_name(each), service_to_json(json, condition, each));
+    JSON_SET(json, "grants", config->grants);
     JSON_SET(json, "model", *config->model_name ? config->model_name : NULL);
     JSON_SET(browser, "enabled", config->browser_enabled);
     JSON_SET(browser, "ready", (bool)!unattended_unavailable(scope));

@@ -1465,6 +1465,7 @@ components:
         api: {$ref: "#/components/schemas/ProgramStatus"}
         preview: {$ref: "#/components/schemas/ProgramStatus"}
         worker: {$ref: "#/components/schemas/ProgramStatus"}
+        grants: {type: boolean}
         model: {type: [string, "null"]}
         browser: {type: object, properties: {enabled: {type: boolean}, ready: {type: boolean}}}
         limits: {type: object, properties: {file_size: {type: integer}}}

@@ -11,6 +11,7 @@ struct process {
     const struct problem *unready;
     enum web_server server;
     int pool;
+    int folder; /* the one that it may write */
     atomic_int in_flight;
     atomic_bool stopping;
 };

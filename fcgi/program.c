@@ -23,6 +23,7 @@
 
 enum {
     STOP_GRACE_MS = 5000,
+    FOLDER_CHECK_MS = 2000,
     STOP_POLL_MS = 5
 };
 
@@ -40,6 +41,14 @@ static void *respond(void *shared)
     talloc_free(responder);
     kill(getpid(), SIGTERM);
     return NULL;
+}
+
+/* Landlock lets us write in that very folder, and not in a new one of the same name. */
+static bool has_lost_folder(const struct process *process)
+{
+    struct stat status;
+
+    return fstat(process->folder, &status) == 0 && status.st_nlink == 0;
 }
 
 /* Lets requests that are under way finish first. */
@@ -62,7 +71,7 @@ static _Noreturn void run_until_stopped(struct process *process, int64_t threads
     struct pollfd ends[] = {{signalfd(-1, &stops, SFD_CLOEXEC), POLLIN, 0},
                             {pidfd_open(getppid(), 0), POLLIN, 0}};
 
-    while (poll(ends, COUNT(ends), -1) < 0)
+    while (poll(ends, COUNT(ends), FOLDER_CHECK_MS) <= 0 && !has_lost_folder(process))
         continue;
     process->stopping = true;
     for (int waited = 0; process->in_flight && waited < STOP_GRACE_MS; waited += STOP_POLL_MS)
@@ -121,6 +130,7 @@ static const struct problem *make_ready(struct process *process)
 
     TRY(find_install(NULL, process->program, &config));
     TRY(confine(config, config, service_folder(config, config, service), &landlock));
+    process->folder = open(service_folder(config, config, service), O_PATH | O_CLOEXEC);
     service_join(config, service);
     vitals->landlock = landlock;
     vitals->reads_model_key = can_read(config->model_key_file);
@@ -134,7 +144,7 @@ static const struct problem *make_ready(struct process *process)
 
 int program_run(const struct program *program)
 {
-    static struct process process = {.pool = -1};
+    static struct process process = {.pool = -1, .folder = -1};
     const char *server = getenv("SAFEROOM_SERVER");
 
     if (FCGX_IsCGI() || !(text_equal(server, "apache") || text_equal(server, "lighttpd"))) {
