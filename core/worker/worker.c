@@ -18,6 +18,7 @@
 static void (*const duties[])(struct worker *) = {
     duty_browse,
     duty_diagnose,
+    duty_keep_cache,
     duty_sweep,
     duty_warm_pools,
 };

@@ -23,5 +23,6 @@ bool worker_rest(struct worker *worker, int64_t duration);
 /* The duties. Each returns only once the worker is stopping. */
 void duty_browse(struct worker *worker);
 void duty_diagnose(struct worker *worker);
+void duty_keep_cache(struct worker *worker);
 void duty_sweep(struct worker *worker);
 void duty_warm_pools(struct worker *worker);
