@@ -1,7 +1,5 @@
 // Workers that are killed, stopped and replaced under their runs.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import path from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -15,8 +13,9 @@ import {
   startRig,
   startWorker,
 } from "../support/diagnoses.js";
-import { answer, held, use } from "../support/model.js";
-import { top } from "../support/saferoom.js";
+import { buildPreload, quickOrLong } from "../support/faults-site.js";
+import { answer, held, protocols, use } from "../support/model.js";
+import { servers } from "../support/saferoom.js";
 import { until } from "../support/wait.js";
 
 const AMBIGUOUS = "ambiguous_step_outcome";
@@ -57,7 +56,14 @@ function assertTrue(run, calls) {
   }
 }
 
-describe("a diagnosis outlives its worker", () => {
+// The quick form gives each protocol one of the servers, and shares the 200 kills between them.
+const pairings = quickOrLong(
+  protocols.map((protocol, index) => [protocol, servers[index % servers.length]]),
+  protocols.flatMap((protocol) => servers.map((server) => [protocol, server])),
+);
+const KILLS = quickOrLong(100, 200);
+
+function crashTests(protocol, server) {
   let rig, api, shim;
   const workers = [];
   const settled = async () => (await allRuns(api)).every((run) => run.finished_at);
@@ -73,16 +79,10 @@ describe("a diagnosis outlives its worker", () => {
   }
 
   before(async () => {
-    rig = await startRig("openai", { ownWorkers: true, settings: { "diagnoses.lease": "50 ms" } });
+    const settings = { "diagnoses.lease": "50 ms" };
+    rig = await startRig(protocol, { server, ownWorkers: true, settings });
     api = rig.api;
-    shim = path.join(rig.data, "lock_trap.so");
-    execFileSync("cc", [
-      "-shared",
-      "-fPIC",
-      "-o",
-      shim,
-      path.join(top, "tests/support/lock_trap.c"),
-    ]);
+    shim = buildPreload("lock_trap", rig.data);
   });
   afterEach(() => Promise.all(workers.splice(0).map((worker) => worker.stop("SIGKILL"))));
   after(() => rig.stop());
@@ -122,7 +122,7 @@ describe("a diagnosis outlives its worker", () => {
     await assertAccountsBalance(api);
   });
 
-  test("killed at 200 random moments, with many runs under way", async (t) => {
+  test(`killed at ${KILLS} random moments, with many runs under way`, async (t) => {
     const random = seeded(20270102);
     const started = [];
     const slowly = (call) => sleep(random() * 4).then(() => twoTurns(call));
@@ -130,7 +130,7 @@ describe("a diagnosis outlives its worker", () => {
     let kills = 0;
 
     async function keepKilling() {
-      while (kills++ < 200) {
+      while (kills++ < KILLS) {
         const batch = [await rig.start(slowly), await rig.start(slowly)];
         started.push(...batch);
         const victim = hire();
@@ -254,7 +254,7 @@ describe("a diagnosis outlives its worker", () => {
     assert.equal((await finished(api, retry.id)).diagnosis.model, "another");
     assert.deepEqual(
       calls[2].body.messages.map(({ role }) => role),
-      ["system", "user"],
+      protocol === "openai" ? ["system", "user"] : ["user"],
     );
     assert.match(calls[2].text, /search_logs/);
   });
@@ -278,4 +278,12 @@ describe("a diagnosis outlives its worker", () => {
     await api.ok("POST", `/diagnoses/${id}/cancel`);
     await assertAccountsBalance(api);
   });
+}
+
+describe("a diagnosis outlives its worker", { concurrency: 2 }, () => {
+  for (const [protocol, server] of pairings) {
+    describe(`${protocol}, under ${server}`, { concurrency: 1 }, () =>
+      crashTests(protocol, server),
+    );
+  }
 });
