@@ -31,13 +31,16 @@ function watch(viewer, since, delay) {
       await sleep(news?.retry_ms ?? 500);
     }
   }
-  const ended = poll();
-  return Object.assign(watcher, { stop: () => (stopped = true) && ended });
+  poll();
+  return Object.assign(watcher, { stop: () => (stopped = true) });
 }
 
 underBothServers("Serving", (server) => {
-  let site;
-  before(async () => void (site = await deploySite(server, settings)));
+  let site, large;
+  before(async () => {
+    site = await deploySite(server, settings);
+    large = await largeProject();
+  });
   after(() => site.stop());
 
   const request = (project, method, route, body) =>
@@ -59,7 +62,7 @@ underBothServers("Serving", (server) => {
   }
 
   it("slow clients, more than there are processes, take no service from the rest", async (t) => {
-    const { project, link, everything } = await largeProject();
+    const { project, link, everything } = large;
     const guest = await project.viewer("guest");
     const stalled = async (client) => (await client.send()).stall();
     const crowd = (make) => soon(times(POOL + 1, make), `each slow client of ${make}`);
@@ -82,7 +85,7 @@ underBothServers("Serving", (server) => {
   });
 
   it("clients that vanish at any point leave nothing behind", async (t) => {
-    const { project, link, everything } = await largeProject();
+    const { project, link, everything } = large;
     const { next } = await project.events();
     const traffic = await new Traffic(site).start(t);
     const ways = [

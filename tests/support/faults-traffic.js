@@ -227,8 +227,8 @@ export class Traffic {
   }
 
   /**
-   * Stops, and asserts that every acknowledged write is there, that every diagnosis has succeeded or
-   * has one of the codes in `excuses`, and that the store is sound.
+   * Stops, and asserts that every acknowledged write is there, that every diagnosis has succeeded
+   * or has one of the codes in `excuses`, and that the store is sound.
    */
   async assertNothingIsLost(excuses = []) {
     await this.pause();
