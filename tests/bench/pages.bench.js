@@ -165,7 +165,7 @@ try {
       (rows[page] ??= { page })[`${size.name} ms`] = ms;
     }
     console.log(
-      `${size.name}: ${size.listed} files listed, ${size.projects} projects, ${size.errors} errors, ` +
+      `${size.name}: ${size.listed} files, ${size.projects} projects, ${size.errors} errors, ` +
         `an app of ${size.files} files in ${size.bytes >> 10} KiB, one file a quarter of that`,
     );
   }

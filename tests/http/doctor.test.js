@@ -273,7 +273,7 @@ describe("doctor, on one install", () => {
     });
   });
 
-  it("a store, a spool or a model key that others can read fails, until its fix is run", async () => {
+  it("a store, spool or model key that others can read fails, until its fix is run", async () => {
     const [data, keyFile] = [`${room.folder}/data`, `${room.folder}/model key`];
     const check = () => withSettings(`model.key_file = "${keyFile}"`, {});
     writeFileSync(keyFile, MODEL_KEY);

@@ -58,9 +58,9 @@ export function makeIssuer(folder) {
 }
 
 /**
- * An https proxy on 127.0.0.2, to the same port of 127.0.0.1. `certificates` is {host: {key, cert}}.
- * `handle(request, pass)` gives the reply, {status, headers, bytes}, to {method, url, headers, body}.
- * `server` makes another kind than one with HTTP/2. Gives {address, close}.
+ * An https proxy on 127.0.0.2, to the same port of 127.0.0.1. Gives {address, close}.
+ * `certificates` is {host: {key, cert}}. `handle(request, pass)` answers {method, url, headers,
+ * body, chunked} with {status, headers, bytes}. `server` makes another kind than one with HTTP/2.
  */
 export async function startFront(port, options) {
   const { certificates, handle = (request, pass) => pass(request) } = options;
