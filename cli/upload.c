@@ -19,7 +19,7 @@ struct transfer {
     struct remote *remote;
     struct folder *folder;
     const char *dir;
-    const char **inlined; /* for each file, its base64 or NULL */
+    struct json_member *inlined; /* for each file, its content in the batch, if it has a name */
     int64_t inline_room;
     struct progress progress;
     struct upload *upload;
@@ -54,8 +54,8 @@ static const struct problem *post_batch(struct transfer *transfer, const struct 
 
         JSON_SET(item, "path", file->path);
         JSON_SET(item, "sha256", file->sha256);
-        if (transfer->inlined[i])
-            JSON_SET(item, "content_base64", transfer->inlined[i]);
+        if (transfer->inlined[i].name)
+            JSON_SET(item, transfer->inlined[i].name, transfer->inlined[i].value);
         if (file->sha256)
             JSON_PUSH(files, item);
     }
@@ -66,6 +66,14 @@ static const struct problem *post_batch(struct transfer *transfer, const struct 
                        CALL("POST", remote_project_path(batch, transfer->remote, "/batch"), batch,
                             .progress = &transfer->progress),
                        reply);
+}
+
+/* Text is smaller as it is than in base64, and quicker to read. */
+static struct json_member inline_content(const void *ctx, struct bytes bytes)
+{
+    if (utf8_is_valid(bytes) && strlen(bytes.data) == bytes.length)
+        return (struct json_member){"content", json_of_text(ctx, CONCAT(ctx, bytes.data))};
+    return (struct json_member){"content_base64", json_of_text(ctx, base64_encode(ctx, bytes))};
 }
 
 /* The file is read afresh, and goes under the hash that it has now. */
@@ -81,7 +89,7 @@ static const struct problem *send_file(struct transfer *transfer, const void *sc
     transfer->upload->sent_bytes += file->size;
     if (file->size <= LARGEST_INLINE_FILE && file->size < transfer->inline_room) {
         transfer->inline_room -= file->size;
-        transfer->inlined[index] = base64_encode(transfer->ctx, bytes);
+        transfer->inlined[index] = inline_content(transfer->ctx, bytes);
         return NULL;
     }
 
@@ -135,7 +143,7 @@ static const struct problem *send_missing(struct transfer *transfer, struct json
 const struct problem *upload_folder(const void *ctx, struct remote *remote, struct folder *folder,
                                     const char *dir, struct upload *upload)
 {
-    const char **inlined = NEW_ARRAY(ctx, const char *, folder->count);
+    struct json_member *inlined = NEW_ARRAY(ctx, struct json_member, folder->count);
     struct transfer transfer = {ctx, remote, folder, dir, inlined, INLINE_BYTES, .upload = upload};
     const struct problem *problem = NULL;
     const struct json *reply = NULL;
@@ -147,7 +155,7 @@ const struct problem *upload_folder(const void *ctx, struct remote *remote, stru
         if (text_equal(problem->code, "content_missing")) {
             TRY(send_missing(&transfer, reply_list(problem->extra, "missing")));
         } else if (text_equal(problem->code, "body_too_large") && transfer.inline_room) {
-            memset((void *)inlined, 0, folder->count * sizeof(*inlined));
+            memset(inlined, 0, folder->count * sizeof(*inlined));
             transfer.inline_room = 0;
             *upload = (struct upload){0};
         } else {

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { chromium } from "playwright-core";
 
@@ -12,11 +13,12 @@ import { Mcp } from "../support/mcp.js";
 import { startPlainServer } from "../support/plain-server.js";
 import { openProject } from "../support/ports.js";
 import { makeFolder, newProject, servers, startSaferoom } from "../support/saferoom.js";
+import { until } from "../support/wait.js";
 import { NO_RATE_LIMITS } from "./floor.js";
 import { Inputs, SIZES, TENFOLD_LIMITS } from "./inputs.js";
-import { interleave, median, printTable, timed } from "./measure.js";
+import { cpuMicroseconds, interleave, median, printTable, timed } from "./measure.js";
 
-const ROUNDS = Number(process.env.SAFEROOM_ROUNDS ?? 7);
+const ROUNDS = Number(process.env.SAFEROOM_ROUNDS ?? 3);
 const PAGE = '<!doctype html><h1>App</h1><script type="module" src="main.js"></script>';
 
 const SETTINGS = { ...TENFOLD_LIMITS, ...NO_RATE_LIMITS, "browser.enabled": true };
@@ -54,19 +56,31 @@ async function launchToError(plain, executablePath) {
   return { ms };
 }
 
+/** Waits until the worker has started its spare browser, which would fall in the next timing. */
+async function settle(room) {
+  await sleep(1100);
+  await until(async () => {
+    const before = cpuMicroseconds(room.pid);
+    await sleep(200);
+    return cpuMicroseconds(room.pid) - before < 20_000;
+  });
+}
+
 async function feedback(room) {
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
   const open = async () =>
     new Mcp(await openProject(room.api, { "index.html": PAGE, "main.js": "" }));
   const [plain, warm] = [await startPlainServer(), await open()];
   await writeToError(warm, "serve");
+  async function cold() {
+    const mcp = await open();
+    return writeToError(mcp, "serve").finally(() => mcp.use("stop"));
+  }
   const cases = {
+    launched: () => settle(room).then(() => launchToError(plain, executablePath)),
     warm: () => writeToError(warm, "preview_logs"),
-    async cold() {
-      const mcp = await open();
-      return writeToError(mcp, "serve").finally(() => mcp.use("stop"));
-    },
-    launched: () => launchToError(plain, executablePath),
+    cold: () => settle(room).then(cold),
+    again: cold,
   };
   const got = await interleave(cases, ROUNDS);
   await Promise.all([plain.close(), warm.use("stop")]);
@@ -78,8 +92,10 @@ async function feedback(room) {
   return [
     row("page already open, ms", got.warm.ms, "under 500"),
     row("cold, ms", got.cold.ms, "under 2000"),
+    row("cold, straight after another cold check, ms", got.again.ms),
     row("Playwright launched for the check, ms", got.launched.ms),
     row("times faster with the page open", got.launched.ms / got.warm.ms, "2 or more"),
+    row("times faster when cold", got.launched.ms / got.cold.ms, "2 or more"),
   ];
 }
 

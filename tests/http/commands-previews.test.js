@@ -75,7 +75,18 @@ describe("saferoom serve", () => {
     assert.deepEqual([upload.written, upload.sent_bytes, bytes], [5, 800_012, 800_012]);
   });
 
-  it("does the same when it is a proxy that refuses the batch", async (t) => {
+  it("keeps every byte of text and of what only looks like it", async () => {
+    const texts = { bom: "\ufeffa\r\n", nul: "a\0b", odd: '\x01"\\\u2028\uffff😀', empty: "" };
+    const files = { ...texts, latin: Buffer.from([0xe9]), half: Buffer.from([0xed, 0xa0, 0x80]) };
+    const person = await someone({ ...files, "index.html": "" });
+    await person.json(["serve", ".", "--as", "a"]);
+    for (const [name, content] of Object.entries(files)) {
+      const { status, bytes } = await person.api.call("GET", `/files/a/${name}`);
+      assert.deepEqual([status, bytes], [200, Buffer.from(content)]);
+    }
+  });
+
+  it("sends file by file when it is a proxy that refuses the batch", async (t) => {
     const person = await someone({
       ...SITE,
       "site/a": randomBytes(9000),

@@ -349,7 +349,10 @@ describe("doctor, on `saferoom dev`", () => {
     const room = await startSaferoom({ ...options, settings: { ...SMALL, ...options.settings } });
     t.after(room.stop);
     await workerStarted(room);
-    return doctor([], { SAFEROOM_URL: room.app_origin, SAFEROOM_KEY: room.api_key });
+    const report = await doctor([], { SAFEROOM_URL: room.app_origin, SAFEROOM_KEY: room.api_key });
+    const keys = async () => (await room.api.ok("GET", "/keys")).keys;
+    await until(async () => !(await keys()).some(({ name }) => name === "unattended browser"));
+    return report;
   }
 
   it("the browser runs the sample app", async (t) => {

@@ -167,10 +167,22 @@ async function workbench(project, signal, onRev) {
   const preview = await livePreview(project, signal);
   const files = h("div", { class: "card files" });
 
+  let shown = "";
+
   async function showFiles() {
     /** @type {{ports: Port[]}} */
     const { ports } = await get(`/projects/${project}/ports`, {}, signal);
-    const lists = await Promise.all(ports.map((port) => portFiles(project, port, signal)));
+    const revs = JSON.stringify(ports.map(({ port, dir, rev }) => [port, dir, rev]));
+    // Each edit changes the element's state twice, besides its rev.
+    if (revs === shown) return;
+    shown = revs;
+    const lists = await Promise.all(ports.map((port) => portFiles(project, port, signal))).catch(
+      (error) => {
+        shown = "";
+        throw error;
+      },
+    );
+    if (revs !== shown) return;
     fill(
       files,
       lists.length ? lists : notice("play", "Nothing is served", "Press Serve a folder."),
