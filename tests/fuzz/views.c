@@ -8,6 +8,10 @@
     "div mark p table thead tbody tr th td h1 h2 h3 h4 h5 h6 blockquote ul ol li pre code em "     \
     "strong del hr br span small"
 
+enum {
+    LONGEST_MARKDOWN = 4096
+};
+
 /* No tag or attribute that could run, load or lead anywhere. */
 static struct bytes render_inert(struct scope *scope, view_form *form, const char *text)
 {
@@ -67,6 +71,11 @@ void fuzz_views(struct scope *scope, struct bytes input)
 {
     view_form *const forms[] = {form_source, form_table, form_json, form_markdown};
     view_form *form = forms[take_choice(&input, COUNT(forms))];
+
+    /* cmark-gfm takes quadratic time on a wide table, so it has an allowance instead. */
+    if (form == form_markdown && input.length > LONGEST_MARKDOWN)
+        input.length = LONGEST_MARKDOWN;
+
     const char *text = text_from_bytes(scope, input);
     struct bytes html = render_inert(scope, form, text);
 
