@@ -3,9 +3,9 @@
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 
-/* With eight members, and talloc's headers. */
 enum {
-    USUAL_OBJECT_SIZE = 1536
+    USUAL_OBJECT_SIZE = 1536, /* with eight members, and talloc's headers */
+    MOST_POOLED_OBJECTS = 1000
 };
 
 static struct json *json_new(const void *ctx, struct json value)
@@ -28,8 +28,9 @@ struct json *json_array(const void *ctx)
 
 struct json *json_array_for(const void *ctx, size_t objects)
 {
+    size_t pooled = objects < MOST_POOLED_OBJECTS ? objects : MOST_POOLED_OBJECTS;
     struct json *array =
-        must(talloc_pooled_object(ctx, struct json, 0, objects * USUAL_OBJECT_SIZE));
+        must(talloc_pooled_object(ctx, struct json, 0, pooled * USUAL_OBJECT_SIZE));
 
     *array = (struct json){.type = JSON_ARRAY, .members = NULL, .count = 0};
     return array;

@@ -45,6 +45,14 @@ static void what_is_not_json_is_refused(void **state)
     assert_refuses(parse(*state, "[{\"a\":1,\"b\":2,\"\\u0061\":3}]"), "\"a\" appears twice");
 }
 
+static void an_array_may_expect_any_number_of_objects(void **state)
+{
+    struct json *array = json_array_for(*state, JSON_MAX_VALUES);
+
+    JSON_PUSH(array, json_object(array));
+    assert_string_equal(json_encode(*state, array).data, "[{}]");
+}
+
 static void nesting_stops_at_the_limit(void **state)
 {
     const char *text = "0";
@@ -117,6 +125,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(values_keep_their_meaning),
         TEST(what_is_not_json_is_refused),
+        TEST(an_array_may_expect_any_number_of_objects),
         TEST(nesting_stops_at_the_limit),
         TEST(any_string_is_written_as_valid_json),
         TEST(whatever_is_accepted_survives_rewriting),
