@@ -18,9 +18,6 @@
 #include "sql/store.h"
 
 enum {
-    /* Up to here, passing the bytes through FastCGI is cheaper than having the server open a file.
-     */
-    SMALL_COPY = 16 << 10,
     /* A copy's mtime is its last use, to within TOUCH_AFTER. The sweep spares anything newer than
      * SPARE_FOR, which leaves the web server the difference to open it. */
     TOUCH_AFTER_SECONDS = SPOOL_FRESH_SECONDS - 15,
@@ -106,13 +103,15 @@ static bool read_small(struct scope *scope, int fd, size_t length, struct copy *
     return read(fd, data, length) == (ssize_t)length;
 }
 
-static bool find_copy(struct scope *scope, const char *path, bool by_name, struct copy *copy)
+static bool find_copy(struct scope *scope, const char *path, int64_t small, struct copy *copy)
 {
     struct stat status;
 
     if (stat(path, &status) != 0)
         return false;
-    by_name |= status.st_size > SMALL_COPY;
+
+    bool by_name = status.st_size > small;
+
     copy->size = status.st_size;
     if (by_name && is_marked(scope, &status))
         return true;
@@ -152,18 +151,19 @@ static const char *path_of(struct scope *scope, const char *name)
 
 bool spool_keep(struct scope *scope, const struct rendition *rendition)
 {
-    return find_copy(scope, path_of(scope, name_of(scope, rendition)), true, &(struct copy){0});
+    return find_copy(scope, path_of(scope, name_of(scope, rendition)), SPOOL_BY_NAME,
+                     &(struct copy){0});
 }
 
 const struct problem *spool_fetch(struct scope *scope, const struct rendition *rendition,
-                                  bool by_name, struct copy *copy)
+                                  int64_t small, struct copy *copy)
 {
     const char *name = name_of(scope, rendition);
     const char *path = path_of(scope, name);
     struct bytes bytes;
 
     *copy = (struct copy){.name = name};
-    if (find_copy(scope, path, by_name, copy))
+    if (find_copy(scope, path, small, copy))
         return NULL;
     TRY(content_read(scope, rendition->content, &bytes));
     if (rendition->prepare)
@@ -175,7 +175,7 @@ const struct problem *spool_fetch(struct scope *scope, const struct rendition *r
 
     if (unsaved)
         problem_log(unsaved);
-    if (unsaved || (!by_name && bytes.length <= SMALL_COPY))
+    if (unsaved || (int64_t)bytes.length <= small)
         *copy = (struct copy){.bytes = bytes};
     else
         *copy = (struct copy){.name = name};

@@ -7,7 +7,9 @@
 
 enum {
     /* A copy whose mtime is this near is safe from the sweep while the web server opens it. */
-    SPOOL_FRESH_SECONDS = 45
+    SPOOL_FRESH_SECONDS = 45,
+    /* For spool_fetch(): no copy is small. */
+    SPOOL_BY_NAME = -1,
 };
 
 /* Everything that decides the bytes of a copy. */
@@ -30,10 +32,10 @@ struct copy {
 /* Names the rendition's bytes. The content as it was written is named by its sha256 alone. */
 const char *rendition_tag(const void *ctx, const struct rendition *rendition);
 
-/* Gives the bytes of a small copy and the name of a large one, or of any if `by_name`. When the
- * spool cannot be written, it gives the bytes whatever their size. */
+/* Gives the bytes of a copy of up to `small` bytes, and the name of a larger one. When the spool
+ * cannot be written, it gives the bytes whatever their size. */
 MUST_USE const struct problem *spool_fetch(struct scope *scope, const struct rendition *rendition,
-                                           bool by_name, struct copy *copy);
+                                           int64_t small, struct copy *copy);
 
 /* Marks the copy as in use, if there is one. It makes none. */
 bool spool_keep(struct scope *scope, const struct rendition *rendition);

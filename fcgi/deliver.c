@@ -7,6 +7,7 @@
 
 #include "core/base/assets.h"
 #include "core/base/memory.h"
+#include "fcgi/process.h"
 
 enum encoding deliver_encoding(const struct request *req, int64_t size)
 {
@@ -49,6 +50,16 @@ static const struct problem *check_ranges(const struct request *req, struct resp
                        "The range is malformed, or lies past the end of the file.");
 }
 
+/* Up to this size, a body is cheaper to pass through FastCGI than to hand over as a file, for which
+ * Apache starts the request again. */
+static int64_t most_to_pass_through(const struct request *req)
+{
+    /* Both servers answer Range for a file, and neither does it rightly for a body from us. */
+    if (request_variable(req, "HTTP_RANGE"))
+        return SPOOL_BY_NAME;
+    return req->responder->process->server == SERVER_APACHE ? 48 << 10 : 8 << 10;
+}
+
 const struct problem *deliver(const struct request *req, struct response *res,
                               const struct rendition *rendition, const char *type)
 {
@@ -57,8 +68,7 @@ const struct problem *deliver(const struct request *req, struct response *res,
     res->tag = rendition_tag(req->scope, rendition);
     if (texts_contain(held, res->tag) || texts_contain(held, "*"))
         return respond_empty(res, 304);
-    /* Both servers answer Range for a file, and neither does it rightly for a body from us. */
-    TRY(spool_fetch(req->scope, rendition, request_variable(req, "HTTP_RANGE"), &res->body));
+    TRY(spool_fetch(req->scope, rendition, most_to_pass_through(req), &res->body));
     TRY(check_ranges(req, res));
     if (rendition->encoding != ENCODING_IDENTITY)
         response_header(res, "Content-Encoding", encoding_name(rendition->encoding));

@@ -93,7 +93,7 @@ static int64_t ready_copy(struct scope *scope, const struct request *page,
     struct copy copy = {0};
 
     /* A spool that takes no copy now will take no other. */
-    return spool_fetch(scope, &rendition, true, &copy) || !copy.name ? INT32_MAX : size;
+    return spool_fetch(scope, &rendition, SPOOL_BY_NAME, &copy) || !copy.name ? INT32_MAX : size;
 }
 
 static void add_files(struct buffer *terms, const struct request *req, const struct visit *visit,

@@ -27,7 +27,7 @@ static struct copy fetch(struct scope *scope, int number)
     struct content content = write_file(scope, number);
     struct copy copy = {0};
 
-    assert_succeeds(spool_fetch(scope, &(struct rendition){.content = &content}, false, &copy));
+    assert_succeeds(spool_fetch(scope, &(struct rendition){.content = &content}, 0, &copy));
     return copy;
 }
 
