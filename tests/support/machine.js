@@ -68,6 +68,7 @@ export async function bootMachine(folder) {
   const container = start(
     ...asRoot(
       ...nspawn("--boot", "--volatile=overlay", "--private-network", "--console=passive"),
+      "--system-call-filter=landlock_create_ruleset landlock_add_rule landlock_restrict_self",
       ...[`--bind-ro=${folder}:/media`, ...shown.map((at) => `--bind-ro=${at}`)],
     ),
   );

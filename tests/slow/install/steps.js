@@ -110,9 +110,8 @@ describe("docs/deploy.md", () => {
     await sh(blocksUnder("Certificates")[0], { CA });
     await sh(blocksUnder("A model, and the unattended browser")[0], given);
     const app = await openProject(api, { "index.html": "<script>console.log(6 * 7)</script>" });
-    await until(async () => JSON.stringify(await app.serve({ wait_ms: 25_000 })).includes('"42"'), {
-      timeout: 90_000,
-    });
+    await until(async () => (await app.serve({ wait_ms: 25_000 })).state === "ready");
+    assert.equal((await app.logs("wait_ms=25000")).entries[0].text, "42");
     assert.deepEqual(await usersOf(await sh("pgrep -d, chromium")), ["saferoom-browser"]);
     // The machine's spare /proc would hide from the browser that the unit had covered more of it.
     const covered = (pid) => new Set(procFile(pid, "mountinfo").match(/(?<= )\/proc\/\S+/g));
@@ -221,7 +220,7 @@ describe("docs/deploy.md", () => {
   });
 
   it("a backup is restored under the real users", async () => {
-    await sh("saferoom backup /var/backups/saferoom");
+    await sh("install -d -m 700 /var/backups/saferoom; saferoom backup /var/backups/saferoom");
     await project.put("later.txt", "after the backup");
     await sh(`saferoom disable
       saferoom restore /var/backups/saferoom/*.db
