@@ -30,6 +30,7 @@ export async function send(method, url, { headers = {}, body } = {}) {
   const [, secure, host, port, path] = /^http(s?):\/\/([^/:]+)(?::(\d+))?(.*)$/s.exec(url);
   const request = (secure ? https : http).request({
     rejectUnauthorized: isInstalled,
+    servername: net.isIP(host) ? "" : host,
     method,
     host: "127.0.0.1",
     port,

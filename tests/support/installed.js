@@ -1,7 +1,7 @@
 // With SAFEROOM_INSTALLED=1, which tests/slow/install.test.js sets inside its throwaway machine, the
 // suites get the installed package in place of `saferoom dev`. There is one, so they take turns.
 import { execFile, execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { promisify } from "node:util";
 
@@ -9,6 +9,8 @@ export const isInstalled = Boolean(process.env.SAFEROOM_INSTALLED);
 export const APP = "https://app.example.com";
 export const PREVIEW = "https://example-preview.net";
 export const PREVIEW_ALIAS = "https://second-preview.org";
+/** Holds certificates that cover subdomains, which certbot cannot get. */
+export const WILDCARDS = "/etc/ssl/wildcards";
 
 if (isInstalled && !existsSync("/run/host/container-manager")) {
   throw new Error("SAFEROOM_INSTALLED would change this machine. Run tests/slow/install.test.js.");
@@ -17,10 +19,18 @@ if (isInstalled && !existsSync("/run/host/container-manager")) {
 const outputOf = async (...words) =>
   (await promisify(execFile)(words[0], words.slice(1))).stdout.trim();
 
+/** Gives a function that reads what the programs have logged since now. */
+function followLog(server) {
+  const words = ["--unit=saferoom-*", "--output=cat", `--since=@${Date.now() / 1000}`];
+  const file = () => (server === "apache" ? readFileSync("/var/log/apache2/error.log", "utf8") : "");
+  const start = file().length;
+  return () => file().slice(start) + execFileSync("journalctl", words);
+}
+
 /** Moves the install to a store and settings in `folder`. Gives what `saferoom dev --json` does. */
 export async function moveInstall(folder, { settings, env = {} }) {
   const server = process.env.SAFEROOM_SERVERS;
-  const since = `--since=@${Date.now() / 1000}`;
+  const log = followLog(server);
   const config = `${folder}/saferoom-dev.conf`;
   const saferoom = (...args) => outputOf("saferoom", ...args, "--config", config);
   const all = { preview_aliases: PREVIEW_ALIAS, ...settings };
@@ -28,6 +38,7 @@ export async function moveInstall(folder, { settings, env = {} }) {
     all["model.key_file"] = `${folder}/installed.key`;
     await writeFile(all["model.key_file"], env.SAFEROOM_MODEL_KEY, { mode: 0o600 });
   }
+  if (settings.preview_subdomains) all["server.certificates"] = WILDCARDS;
   await rm(config, { force: true });
   await saferoom(
     ...["init", "--app-origin", APP, "--preview-origin", PREVIEW, "--data", `${folder}/store`],
@@ -44,7 +55,7 @@ export async function moveInstall(folder, { settings, env = {} }) {
     pid: 1,
     server_pid: await mainPid(server === "apache" ? "apache2" : server),
     worker_pid: await mainPid("saferoom-worker"),
-    log: () => `${execFileSync("journalctl", ["--unit=saferoom-*", "--output=cat", since])}`,
+    log,
     stop: () => outputOf("systemctl", "stop", "saferoom-worker"),
   };
 }

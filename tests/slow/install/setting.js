@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 
-import { APP, isInstalled, PREVIEW, PREVIEW_ALIAS } from "../../support/installed.js";
+import { APP, isInstalled, PREVIEW, PREVIEW_ALIAS, WILDCARDS } from "../../support/installed.js";
 import { run } from "../../support/programs.js";
 import { until } from "../../support/wait.js";
 
@@ -29,9 +29,15 @@ function save(file, content) {
 export async function startAuthority() {
   const names = [APP, PREVIEW, PREVIEW_ALIAS, SHOP].map((origin) => new URL(origin).hostname);
   appendFileSync("/etc/hosts", `127.0.0.1 localhost ${names.join(" ")}\n`);
+  const covered = names.map((name) => `DNS:${name},DNS:*.${name}`);
   await sh(`openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=shop \
-    -addext subjectAltName=DNS:localhost,DNS:shop.example.org \
-    -keyout /etc/ssl/own.key -out /usr/local/share/ca-certificates/own.crt`);
+    -addext 'subjectAltName=DNS:localhost,${covered}' \
+    -keyout /etc/ssl/own.key -out /usr/local/share/ca-certificates/own.crt
+    for name in ${names.join(" ")}; do
+      mkdir -p ${WILDCARDS}/$name
+      cp /etc/ssl/own.key ${WILDCARDS}/$name/privkey.pem
+      cp /usr/local/share/ca-certificates/own.crt ${WILDCARDS}/$name/fullchain.pem
+    done`);
   save("/etc/pebble.json", {
     pebble: {
       listenAddress: "127.0.0.1:14000",

@@ -84,6 +84,7 @@ describe("docs/deploy.md", () => {
     await giveShopTls(server);
     await sh("saferoom enable");
     assert.deepEqual([await shop(), await shop("https://localhost")], ["The shop", "The shop"]);
+    for (const origin of [APP, PREVIEW]) await sh(`curl -sS --capath /none --cacert ${CA} ${origin}`);
     await assertServes();
   });
 
@@ -258,4 +259,13 @@ describe("docs/deploy.md", () => {
     await assertServes();
     assert.equal((await send("GET", link.content_url.replace(PREVIEW, PREVIEW_ALIAS))).text, content);
   });
+
+  if (server === "lighttpd") {
+    it("one line has Saferoom explain a path with a control character", async () => {
+      const type = async () => (await send("GET", `${APP}/%01`)).headers["content-type"];
+      assert.equal(await type(), "text/html");
+      await sh(blocksUnder("What the web server answers itself")[0]);
+      assert.equal(await type(), "application/problem+json");
+    });
+  }
 });
