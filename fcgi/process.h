@@ -10,6 +10,7 @@ struct process {
     const struct config *config; /* NULL if the process could not be made ready */
     const struct problem *unready;
     enum web_server server;
+    void *memory; /* owns what was made at the start */
     int pool;
     int folder; /* the one that it may write */
     atomic_int in_flight;

@@ -128,7 +128,8 @@ static const struct problem *make_ready(struct process *process)
     const struct config *config;
     int64_t landlock;
 
-    TRY(find_install(NULL, process->program, &config));
+    process->memory = must(talloc_new(NULL));
+    TRY(find_install(process->memory, process->program, &config));
     TRY(confine(config, config, service_folder(config, config, service), &landlock));
     process->folder = open(service_folder(config, config, service), O_PATH | O_CLOEXEC);
     service_join(config, service);
