@@ -149,7 +149,7 @@ describe("saferoom serve", () => {
     const person = await someone(SITE);
     const unseen = await person.run(["serve", "site"]);
     assertExit(unseen, 4, /did not run.*browser\.enabled/);
-    assert.match(unseen.stdout, /^Serving local\/site\/index.html on port 5173.*\nhttp:\S+\n$/);
+    assert.match(unseen.stdout, /^Serving local\/site\/index.html on port 5173.*\nhttps?:\S+\n$/);
     person.save({ "site/b.html": '<img src="a.png">' });
     const lacking = await person.run(["serve", "site", "--entry", "b.html"]);
     assertExit(lacking, 3, /has errors/);

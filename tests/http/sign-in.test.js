@@ -29,15 +29,17 @@ underEachServer("signing in", { settings: { trusted_origins: TRUSTED } }, (room)
 
   test("a key gives a cookie of its own, named for the port and never stored", async () => {
     const reply = await post({ key: room.api_key });
-    const [, port, secret] =
-      /^saferoom-(\d+)=([0-9a-f]{48}); Path=\/; Max-Age=604800; HttpOnly; SameSite=Strict$/.exec(
-        reply.headers["set-cookie"],
-      );
-    assert.equal(port, new URL(room.app_origin).port);
-    assert.equal((await whoIs(`a=b; saferoom-${port}=${secret}; c`)).json.role, "admin");
+    const { protocol, port } = new URL(room.app_origin);
+    const [prefix, suffix] = protocol === "https:" ? ["__Host-", "; Secure"] : ["", ""];
+    const name = `${prefix}saferoom-${port || 443}`;
+    const [secret] = /[0-9a-f]{48}/.exec(reply.headers["set-cookie"]);
+    assert.deepEqual(reply.headers["set-cookie"], [
+      `${name}=${secret}; Path=/; Max-Age=604800; HttpOnly; SameSite=Strict${suffix}`,
+    ]);
+    assert.equal((await whoIs(`a=b; ${name}=${secret}; c`)).json.role, "admin");
     assert.ok(!reply.text.includes(room.api_key) && !reply.text.includes(secret));
     assertProblem(await room.api.as(secret).call("GET", "/session"), 401, "invalid_key");
-    assertProblem(await whoIs(`saferoom-${port}=${room.api_key}`), 401, "signed_out");
+    assertProblem(await whoIs(`${name}=${room.api_key}`), 401, "signed_out");
 
     const folder = path.join(room.data, "store");
     const files = readdirSync(folder).filter((name) => name.startsWith("saferoom.db"));
@@ -98,7 +100,7 @@ underEachServer("signing in", { settings: { trusted_origins: TRUSTED } }, (room)
     const cookie = await signIn({ key: room.api_key }, { cookie: first });
     assertProblem(await whoIs(first), 401, "signed_out");
     const reply = await call("DELETE", "/session", undefined, { cookie, origin: room.app_origin });
-    assert.match(reply.headers["set-cookie"][0], /^saferoom-\d+=; Path=\/; Max-Age=0;/);
+    assert.match(reply.headers["set-cookie"][0], /saferoom-\d+=; Path=\/; Max-Age=0;/);
     assertProblem(await whoIs(cookie), 401, "signed_out");
   });
 

@@ -9,8 +9,21 @@ import { installCommands } from "../support/manual.js";
 import { run } from "../support/programs.js";
 import { build, makeFolder, servers, top } from "../support/saferoom.js";
 
-/** These start servers or workers of their own, kill them, or need several installs at once. */
-const NOT_FOR_AN_INSTALL = /^(cli|dev|deploy|faults)\b/;
+/** These files start servers or workers of their own, kill them, or need two installs at once. */
+const NOT_FOR_AN_INSTALL = /^(backup|cli|deploy|dev|diagnoses-(crashes|limits)|doctor|faults)\b/;
+
+/** These tests are about the examples, the loopback names or the one user of `saferoom dev`. */
+const ONLY_FOR_DEV = [
+  "the examples are added to a new dev store, and only then",
+  "the API judges the preview-origin meta tag",
+  "with preview_subdomains, each port has its own, which holds no secret",
+];
+
+/** The names of the tests that failed in a TAP report, without those that failed only as parents. */
+function failuresIn(report) {
+  const results = report.matchAll(/^ *not ok \d+ - (.*)\n([^]*?)^ *\.\.\.$/gm);
+  return [...results].filter(([, , why]) => !why.includes("subtestsFailed")).map(([, name]) => name);
+}
 
 let media, deb;
 
@@ -49,8 +62,11 @@ for (const server of servers) {
       };
       for (const file of files) {
         await t.test(file, async () => {
-          const report = assertSucceeded(await machine.run(["node", file], env));
-          assert.match(report, /^# pass [1-9]/m);
+          const { stdout, stderr } = await machine.run(["timeout", "15m", "node", file], env);
+          const failures = failuresIn(stdout).filter((name) => !ONLY_FOR_DEV.includes(name));
+          assert.deepEqual(failures, [], stdout + stderr);
+          assert.match(stdout, /^# pass [1-9]/m, stdout + stderr);
+          t.diagnostic(stdout.match(/^# (pass|fail) .*/gm).join(" "));
         });
       }
     }

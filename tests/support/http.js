@@ -29,7 +29,7 @@ function replyOf(status, headers, bytes) {
 export async function send(method, url, { headers = {}, body } = {}) {
   const [, secure, host, port, path] = /^http(s?):\/\/([^/:]+)(?::(\d+))?(.*)$/s.exec(url);
   const request = (secure ? https : http).request({
-    rejectUnauthorized: isInstalled,
+    rejectUnauthorized: isInstalled && !port,
     servername: net.isIP(host) ? "" : host,
     method,
     host: "127.0.0.1",

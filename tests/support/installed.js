@@ -50,7 +50,8 @@ export async function moveInstall(folder, { settings, env = {} }) {
   return {
     app_origin: APP,
     preview_origin: PREVIEW,
-    api_key: await saferoom("key", "create", "--role", "admin"),
+    api_key: await saferoom("key", "create", "--role", "admin", "--name", "saferoom dev"),
+    login_url: JSON.parse(await saferoom("login-link", "--json")).url,
     config,
     pid: 1,
     server_pid: await mainPid(server === "apache" ? "apache2" : server),
