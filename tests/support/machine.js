@@ -11,7 +11,7 @@ import { until } from "./wait.js";
 
 /** What a booted Debian has, and the tests' own tools. No web server is among them. */
 const PACKAGES = `systemd systemd-sysv dbus ca-certificates curl openssl procps nodejs pebble
-  chromium bubblewrap fonts-dejavu-core firefox-esr python3-sentry-sdk`.split(/\s+/);
+  chromium bubblewrap fonts-dejavu-core firefox-esr python3-sentry-sdk sqlite3`.split(/\s+/);
 
 const image = path.join(build, "debian-image");
 const asRoot = (...words) => (isRoot ? [words[0], words.slice(1)] : ["sudo", words]);
@@ -37,6 +37,7 @@ const MAKE_IMAGE = `
 /** Without systemd on this machine, nobody can be asked for a scope. */
 const nspawn = (...options) => [
   ...["systemd-nspawn", "--quiet", "--directory", image, "--register=no", "--link-journal=no"],
+  `--machine=saferoom-test-${process.pid}`,
   ...(existsSync("/run/systemd/system") ? [] : ["--keep-unit"]),
   ...options,
 ];
