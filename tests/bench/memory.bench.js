@@ -17,8 +17,9 @@ import { median, printTable, sum } from "./measure.js";
 // Under lighttpd, one process of each program answers them all.
 const SCALE = Number(process.env.BENCH_SCALE ?? 1);
 const REQUESTS = { lighttpd: 1_000_000 * SCALE, apache: 100_000 * SCALE };
-const CONNECTIONS = 4;
+const CONNECTIONS = { lighttpd: 32, apache: 4 };
 const MOST_GROWTH_KIB = 1024;
+const MOST_MORE_DESCRIPTORS = 8;
 const FRESH = "@@@@@@@@";
 
 // The store stays small and the threads are few, so that SQLite's caches fill in the first half.
@@ -114,9 +115,9 @@ async function writeMix(rig, file) {
 }
 
 /** A second of load. Gives how many requests that was. */
-async function burst(rig, file, sent) {
+async function burst(rig, file, sent, connections) {
   const { stdout } = await promisify(execFile)("wrk", [
-    ...["-t1", `-c${CONNECTIONS}`, "-d1s", "-s", `${top}/tests/bench/memory.lua`],
+    ...["-t1", `-c${connections}`, "-d1s", "-s", `${top}/tests/bench/memory.lua`],
     ...[rig.preview_origin, "--", file, `${sent}`],
   ]);
   return Number(/(\d+) requests in/.exec(stdout)[1]);
@@ -150,10 +151,11 @@ async function measure(server) {
   try {
     await writeMix(rig, file);
     while (sent < REQUESTS[server]) {
+      const until = Date.now() + 800;
       const busy = async () => {
-        for (let i = 0; i < 5; i++, runs += 2) await keepWorkerBusy(rig);
+        for (let i = 0; i < 10 && Date.now() < until; i++, runs += 2) await keepWorkerBusy(rig);
       };
-      sent += (await Promise.all([burst(rig, file, sent), busy()]))[0];
+      sent += (await Promise.all([burst(rig, file, sent, CONNECTIONS[server]), busy()]))[0];
       samples.push({ sent, ...weigh(rig) });
     }
   } finally {
@@ -173,7 +175,7 @@ function judge(server, name, samples) {
   const moreDescriptors = near(1, "descriptors") - near(0.5, "descriptors");
   // A process that was replaced would have taken its leak with it.
   const lasted = samples[0][name].pids.every((pid) => samples.at(-1)[name].pids.includes(pid));
-  const flat = lasted && growth <= MOST_GROWTH_KIB && moreDescriptors <= 2 * CONNECTIONS;
+  const flat = lasted && growth <= MOST_GROWTH_KIB && moreDescriptors <= MOST_MORE_DESCRIPTORS;
   if (!flat) process.exitCode = 1;
   return {
     server,
