@@ -213,6 +213,26 @@ describe("doctor, on one install", () => {
     assertTroubles(await behind({ handle }, onServer), { grants: /^warning .*mod_magnet/ });
   });
 
+  it("a stuck worker, a full disk and a program with too many rights are reported", async () => {
+    const told = (change) =>
+      alter(/status$/, (reply) => {
+        const status = reply.json;
+        change(status);
+        reply.bytes = JSON.stringify(status);
+      });
+    const handle = told((status) => {
+      status.worker.swept_at = new Date(Date.parse(status.time) - 3.6e6);
+      status.disk_free = 1 << 20;
+      status.preview.reads_model_key = true;
+    });
+    const report = await behind({ handle }, doctor);
+    assertTroubles(report, { worker: /no sweep for 60 minutes/, users: /preview .*model's key/ });
+    assert.match(report.checks.disk.detail, /^Only 1 MiB is free/);
+    assertTroubles(await behind({ handle: told(({ api }) => (api.uid = 0)) }, doctor), {
+      users: /api program runs as root/,
+    });
+  });
+
   it("a project that it cannot delete is named", async () => {
     const report = await behind({ handle: answer(/^DELETE/, { status: 405 }) }, doctor);
     const [{ name }] = (await room.api.ok("GET", "/projects")).projects;
@@ -259,13 +279,17 @@ describe("doctor, on one install", () => {
     assertTroubles(await at(url), { app_address: /Start the web server/ });
   });
 
-  it("settings that put both hosts on one site fail, and so do those not yet in use", async () => {
+  it("settings that are unsafe, or not yet in use, fail", async () => {
     assertTroubles(await withSettings('preview_origin = "https://preview.example.com"'), {
       settings: /same site, example\.com/,
     });
     const { port } = new URL(room.app_origin);
     assertTroubles(await withSettings(`preview_aliases = "https://*.${HOSTS[1]}:${port}"`), {
       preview_aliases: /doctor.example-preview.net shows a certificate for other names/,
+    });
+    assertTroubles(await withSettings(`preview_origin = "https://example.org:${port}"`), {
+      release: /older settings/,
+      preview_certificate: /other names/,
     });
     assertTroubles(await withSettings(`data_dir = "${room.folder}/nowhere"`), {
       permissions: /nowhere/,
