@@ -150,7 +150,7 @@ describe("doctor, on one install", () => {
     ],
     [
       "minifies",
-      alter(/\.css$/, (reply) => (reply.bytes = reply.text.replaceAll(" ", ""))),
+      alter(/\.css$/, (reply) => (reply.bytes = `${reply.bytes}`.replaceAll(" ", ""))),
       { previews: /style.css arrives altered/ },
     ],
     [
@@ -216,7 +216,7 @@ describe("doctor, on one install", () => {
   it("a stuck worker, a full disk and a program with too many rights are reported", async () => {
     const told = (change) =>
       alter(/status$/, (reply) => {
-        const status = reply.json;
+        const status = JSON.parse(reply.bytes);
         change(status);
         reply.bytes = JSON.stringify(status);
       });

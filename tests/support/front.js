@@ -3,10 +3,9 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import http2 from "node:http2";
+import https from "node:https";
 import { buffer } from "node:stream/consumers";
 import tls from "node:tls";
-
-import { send } from "./http.js";
 
 const HOPS = ["connection", "keep-alive", "transfer-encoding", "upgrade", "content-length"];
 
@@ -65,7 +64,14 @@ export function makeIssuer(folder) {
 export async function startFront(port, options) {
   const { certificates, handle = (request, pass) => pass(request) } = options;
   const { server: makeServer = http2.createSecureServer } = options;
-  const pass = ({ method, url, headers, body }) => send(method, url, { headers, body });
+  const agent = new https.Agent({ keepAlive: true, rejectUnauthorized: false });
+  async function pass({ method, url, headers, body }) {
+    const { host, hostname, pathname, search } = new URL(url);
+    const target = { host: "127.0.0.1", port, servername: hostname, path: pathname + search };
+    const request = https.request({ ...target, agent, method, headers: { host, ...headers } });
+    const [reply] = await once(request.end(body), "response");
+    return { status: reply.statusCode, headers: reply.headers, bytes: await buffer(reply) };
+  }
   const ownOnly = (headers) =>
     Object.fromEntries(
       Object.entries(headers).filter(([name]) => !name.startsWith(":") && !HOPS.includes(name)),
@@ -85,6 +91,7 @@ export async function startFront(port, options) {
   return {
     address: "127.0.0.2",
     close() {
+      agent.destroy();
       sockets.forEach((socket) => socket.destroy());
       return new Promise((resolve) => server.close(resolve));
     },
