@@ -9,15 +9,17 @@ if _G.saferoom_physical_path then
     return _G.saferoom_physical_path()
 end
 
-local abs, open, time, tonumber = math.abs, io.open, os.time, tonumber
+local abs, open, pairs, time, tonumber = math.abs, io.open, pairs, os.time, tonumber
 local char, find, gmatch, gsub = string.char, string.find, string.gmatch, string.gsub
 local match, sub = string.match, string.sub
 
 local FORMAT = "1"
 local PREFIX, TOKEN_LENGTH = "/c/", 86
 local ROOT_LENGTH = #PREFIX + TOKEN_LENGTH + 1
--- Bytes of grants that one Lua state keeps parsed.
-local ROOM = 256 * 1024
+-- Bytes of grants to keep parsed. lighttpd has one Lua state, and Apache a few in each process.
+local ROOM = (lighty and 4 or 1) * 1024 * 1024
+-- Far more than the files of any rev need.
+local LARGEST_GRANT = 16 * 1024 * 1024
 local READS = { GET = true, HEAD = true }
 local PAGES = { document = true, iframe = true }
 
@@ -32,7 +34,26 @@ local function read_boot()
 end
 
 local boot = read_boot()
-local parsed, parsed_bytes = {}, 0
+local parsed, parsed_bytes, tidied_at = {}, 0, 0
+
+local function keep(root, grant)
+    local now = time()
+
+    if now ~= tidied_at then
+        parsed_bytes, tidied_at = 0, now
+        for other_root, other in pairs(parsed) do
+            if now < other.till then
+                parsed_bytes = parsed_bytes + #other.text
+            else
+                parsed[other_root] = nil
+            end
+        end
+    end
+    if parsed_bytes > ROOM then
+        parsed, parsed_bytes = {}, 0
+    end
+    parsed[root], parsed_bytes = grant, parsed_bytes + #grant.text
+end
 
 local function parse(spool, root, path, text)
     local stamp, format, made_in, from, till, token, host, prefix, fresh_for, rest =
@@ -58,10 +79,7 @@ local function parse(spool, root, path, text)
     for encoding, accepted in gmatch(sub(text, headers_end + 2, encodings_end), "(%a*)\t(.-)\n") do
         grant.encodings[accepted] = encoding
     end
-    if parsed_bytes > ROOM then
-        parsed, parsed_bytes = {}, 0
-    end
-    parsed[root], parsed_bytes = grant, parsed_bytes + #text
+    keep(root, grant)
     return grant
 end
 
@@ -83,11 +101,11 @@ local function read_grant(spool, root)
         return nil
     end
     file:setvbuf("no")
+    if not grant or file:read(#grant.stamp) ~= grant.stamp then
+        local size = file:seek("end")
 
-    local start = grant and file:read(#grant.stamp) or ""
-
-    if not grant or start ~= grant.stamp then
-        grant = parse(spool, root, path, start .. (file:read("*a") or ""))
+        file:seek("set")
+        grant = size and size <= LARGEST_GRANT and parse(spool, root, path, file:read(size) or "")
     end
     file:close()
     return grant

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rm, utimes, writeFile } from "node:fs/promises";
+import { chmod, mkdir, readFile, rm, utimes, writeFile } from "node:fs/promises";
 import { it } from "node:test";
 
 import { filesHolding, filesUnder } from "../support/disk.js";
@@ -216,10 +216,11 @@ function endingTests(room) {
 
   it("a revocation that cannot remove the grant fails, and can be repeated", async () => {
     const project = await serve(room.api);
-    const link = await mint(room, project);
-    await mkdir(link.grant, { recursive: true });
+    const link = await grant(room, project);
+    await rm(link.grant);
+    await mkdir(link.grant);
     assert.ok((await project.call("DELETE", `/links/${link.id}`)).status >= 500);
-    await link.openPage();
+    assert.equal((await get(link.asset)).status, 200);
     await rm(link.grant, { recursive: true });
     await project.ok("DELETE", `/links/${link.id}`);
     await until(() => /remove a grant/.test(room.log()));
@@ -249,6 +250,7 @@ function spoolTests(room) {
     ]) {
       // A zero more makes the first line new, so that the server reads the rest again.
       await writeFile(link.grant, grant.replace(/ (\d+) /, " 0$1 "));
+      await chmod(link.grant, 0o644);
       assert.equal((await get(link.asset)).status, status, grant.slice(0, 80));
     }
     await rm(link.grant);
