@@ -13,9 +13,9 @@ const MAX_RESTLESS_PAGES = 10;
 function streak(gap) {
   let count = 0;
   let last = -Infinity;
-  return (startsAnew = false) => {
+  return (startsAnew = false, uncounted = 0) => {
     const now = performance.now();
-    count = startsAnew || now - last > gap ? 1 : count + 1;
+    count = startsAnew || now - last - uncounted > gap ? 1 : count + 1;
     last = now;
     return count;
   };
@@ -30,8 +30,11 @@ export function noteEscape() {
   return `The page tried to navigate away ${MAX_ESCAPES} times, so the preview was stopped.`;
 }
 
-/** The same for the start of a page. */
-export function notePage() {
-  if (pages(navigator.userActivation?.isActive) <= MAX_RESTLESS_PAGES) return undefined;
+/**
+ * The same for the start of a page.
+ * @param {number} waitedMs how long it took to come, which was no part of the last one's life
+ */
+export function notePage(waitedMs) {
+  if (pages(navigator.userActivation?.isActive, waitedMs) <= MAX_RESTLESS_PAGES) return undefined;
   return "The page keeps reloading or redirecting, so the preview was stopped.";
 }

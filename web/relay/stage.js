@@ -136,9 +136,9 @@ export class Stage {
   /** @param {MessageEvent} event */
   #onHello({ source, data, ports: [port, orders] }) {
     if (!port || source !== this.#frame?.contentWindow || data?.saferoom !== "hello") return;
-    const reason = notePage();
-    if (reason) return this.#stop(reason);
     if (this.#runtime) this.#startedAt = performance.now();
+    const reason = notePage(performance.now() - this.#startedAt);
+    if (reason) return this.#stop(reason);
     this.#expectsLoad = true;
     this.#turn++;
     this.#runtime = port;

@@ -156,10 +156,11 @@ inEachBrowser("stand-ins", (rig, browserName) => {
             console.log(localStorage.length, sessionStorage.length, [document.cookie], all);
             localStorage.a = sessionStorage.a = document.cookie = "a=1";
             indexedDB.open("a").onsuccess = () => (window.isFull = true);
+            window.again = () => location.reload();
           });`),
         );
         await until(async () => (await tab.app()).evaluate("window.isFull"));
-        await (await tab.app()).evaluate("void setTimeout(() => location.reload())");
+        await (await tab.app()).evaluate("void setTimeout(again)");
         const logged = async () => (await textsOf(tab)).filter((text) => /^\d/.test(text));
         await until(async () => (await logged()).length === 2);
         assert.deepEqual(await logged(), ['0 0 [""] []', '0 0 [""] []']);
