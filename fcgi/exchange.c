@@ -8,6 +8,7 @@
 #include "core/pool.h"
 #include "core/refusals.h"
 #include "fcgi/process.h"
+#include "fcgi/stores.h"
 
 enum {
     USUAL_RETRY_SECONDS = 1
@@ -15,15 +16,9 @@ enum {
 
 const struct problem *program_use_store(struct request *req)
 {
-    struct responder *responder = req->responder;
-
-    if (!responder->store) {
-        TRY(store_open(req->scope, req->scope->config->data_dir,
-                       responder->process->program->store_access, &responder->store));
-        talloc_steal(responder, responder->store);
-    }
-    req->scope->store = responder->store;
-    return NULL;
+    return req->scope->store
+               ? NULL
+               : stores_lend(req->scope, req->responder->process->program->store_access);
 }
 
 enum web_server program_web_server(const struct request *req)
@@ -67,6 +62,20 @@ static void drain(struct request *req)
     FCGX_FreeStream(&req->fcgi->err);
 }
 
+static void end_scope(struct scope *scope)
+{
+    struct store *store = scope->store;
+    bool failed = scope->store_failure;
+
+    talloc_free(scope);
+    leaks_check_tree(store, LASTING_BLOCKS);
+    /* A new connection may fare better. */
+    if (failed)
+        talloc_free(store);
+    else if (store)
+        stores_take_back(store);
+}
+
 static void finish(struct process *process, struct exchange *exchange)
 {
     waiting_release(process, &exchange->memo);
@@ -96,7 +105,6 @@ bool exchange_answer(struct responder *responder, struct exchange *exchange)
 
     const struct problem *problem =
         process->config ? process->program->dispatch(&req, &res) : process_unready(process, scope);
-    bool reconnect = scope->store_failure;
 
     problem = store_outcome(scope, problem);
     if (problem)
@@ -112,10 +120,7 @@ bool exchange_answer(struct responder *responder, struct exchange *exchange)
     if (answered)
         response_send(&res, &req, process->server);
     log_set_request(NULL);
-    talloc_free(scope);
-    leaks_check_tree(responder, LASTING_BLOCKS);
-    if (reconnect)
-        TALLOC_FREE(responder->store);
+    end_scope(scope);
     if (answered)
         finish(process, exchange);
     return answered;

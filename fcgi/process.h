@@ -20,7 +20,6 @@ struct process {
 /* One thread's share of the process. */
 struct responder {
     struct process *process;
-    struct store *store;
     /* The parking thread's alone: the last answer that it shared, until its round ends. */
     bool shares;
     struct shared_answer *shared;

@@ -1,6 +1,7 @@
 #include "fcgi/program.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -20,10 +21,11 @@
 #include "core/pool.h"
 #include "core/service.h"
 #include "fcgi/process.h"
+#include "fcgi/stores.h"
 
 enum {
     STOP_GRACE_MS = 5000,
-    FOLDER_CHECK_MS = 2000,
+    TIDY_EVERY_MS = 2000,
     STOP_POLL_MS = 5
 };
 
@@ -71,8 +73,9 @@ static _Noreturn void run_until_stopped(struct process *process, int64_t threads
     struct pollfd ends[] = {{signalfd(-1, &stops, SFD_CLOEXEC), POLLIN, 0},
                             {pidfd_open(getppid(), 0), POLLIN, 0}};
 
-    while (poll(ends, COUNT(ends), FOLDER_CHECK_MS) <= 0 && !has_lost_folder(process))
-        continue;
+    while (poll(ends, COUNT(ends), TIDY_EVERY_MS) <= 0 && !has_lost_folder(process))
+        if (stores_trim())
+            malloc_trim(0);
     process->stopping = true;
     for (int waited = 0; process->in_flight && waited < STOP_GRACE_MS; waited += STOP_POLL_MS)
         clock_sleep(STOP_POLL_MS);
@@ -155,6 +158,8 @@ int program_run(const struct program *program)
         return EXIT_FAILURE;
     }
     umask(INSTALL_UMASK);
+    /* An arena for each thread would keep that thread's largest request for good. */
+    mallopt(M_ARENA_MAX, 1);
     log_as_service(program->name);
     crypto_start();
     FCGX_Init();

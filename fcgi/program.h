@@ -16,7 +16,7 @@ struct program {
 
 int program_run(const struct program *program);
 
-/* Gives the request's scope its thread's connection to the store, opening it if need be. */
+/* Gives the request's scope a connection to the store. */
 MUST_USE const struct problem *program_use_store(struct request *req);
 
 enum web_server program_web_server(const struct request *req);

@@ -97,6 +97,9 @@ static const struct problem *connect(const void *ctx, struct store *store, enum 
     sqlite3_file_control(store->db, "main", SQLITE_FCNTL_PERSIST_WAL, &persist);
     if (sqlite3_exec(store->db, pragmas, NULL, NULL, NULL) != SQLITE_OK)
         return connection_problem(ctx, store);
+    /* A reader of content gains nothing from a copy of what the kernel has cached. */
+    if (access == STORE_READ_ONLY)
+        sqlite3_exec(store->db, "PRAGMA cache_size = -256", NULL, NULL, NULL);
     return connection_migrate(ctx, store, access != STORE_READ_ONLY);
 }
 
@@ -129,6 +132,11 @@ const struct problem *store_open(const void *ctx, const char *data_dir, enum sto
         store->link_watch = link_watch_start(store, store->db, data_dir);
     *opened = store;
     return NULL;
+}
+
+void store_release_memory(struct store *store)
+{
+    sqlite3_db_release_memory(store->db);
 }
 
 void store_scrub(struct scope *scope)

@@ -24,6 +24,9 @@ MUST_USE const struct problem *store_open(const void *ctx, const char *data_dir,
  * thread starts, and only in a process that opens no other store. */
 void store_group_writes(void);
 
+/* Empties the connection's cache of pages. */
+void store_release_memory(struct store *store);
+
 /* Begins a write transaction, queueing behind every other writer, and renews scope->now. All writes
  * need one. An inner transaction joins the outer, and its problem must be passed outwards. */
 MUST_USE const struct problem *store_begin(struct scope *scope);
