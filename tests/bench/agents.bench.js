@@ -99,23 +99,26 @@ async function feedback(room) {
   ];
 }
 
-/**
- * Gives {name: median ms}, of ROUNDS runs or as many as start within STEP_MS. A step may be
- * [prepare, work], and then only the second is timed.
- */
+/** The median of ROUNDS runs, or of as many as start within STEP_MS. */
+async function timeStep(work, prepare) {
+  const end = performance.now() + STEP_MS;
+  const times = [];
+  while (times.length < ROUNDS && performance.now() < end) {
+    await prepare?.();
+    times.push(await timed(work));
+  }
+  return median(times);
+}
+
+/** Gives {name: ms}. A step may be [prepare, work], and then only the second is timed. */
 async function timeEach(steps) {
   const figures = {};
   for (const [name, step] of Object.entries(steps)) {
-    const [work, prepare] = [step].flat().reverse();
-    const times = [];
-    for (
-      const end = performance.now() + STEP_MS;
-      times.length < ROUNDS && performance.now() < end;
-    ) {
-      await prepare?.();
-      times.push(await timed(work));
-    }
-    figures[name] = median(times);
+    figures[name] = await timeStep(...[step].flat().reverse()).catch((error) => {
+      console.log(`${name} failed: ${error.message.split("\n")[0]}`);
+      process.exitCode = 1;
+      return "failed";
+    });
   }
   return figures;
 }
@@ -148,7 +151,7 @@ async function tools(room, size) {
     preview_logs: use("preview_logs", { since: 0 }),
     "write_file to a served app": () =>
       mcp.use("write_file", { path: "main.js", content: `${chatter(size)}; // ${newName()}` }),
-    run_js: use("run_js", { code: chatter(size) }),
+    run_js: [use("preview_logs"), use("run_js", { code: chatter(size) })],
     screenshot: use("screenshot", { width: size.side, height: size.side }),
     share: use("share"),
     stop: [() => mcp.project.serve({ wait_ms: 0 }), use("stop")],
