@@ -39,6 +39,15 @@ underBothServers("A stepped clock", (server) => {
     return project;
   }
 
+  /** lighttpd reads the clock only once a second. */
+  async function stepAndWait(seconds) {
+    site.stepClock(seconds);
+    await until(async () => {
+      const { date } = (await send("GET", `${site.app_origin}/healthz`)).headers;
+      return Math.abs((Date.parse(date) - Date.now()) / 1000 - site.offsetSeconds) < STEP / 2;
+    });
+  }
+
   it("put forward, it ends the links whose time has passed, and no others", async () => {
     const project = await servedProject();
     const links = [await project.link({ ttl: 600 }), await project.link({ ttl: HOUR })];
@@ -47,17 +56,11 @@ underBothServers("A stepped clock", (server) => {
     const statuses = () => Promise.all(links.map(status));
     for (const link of links) await send("GET", link.content_url);
     assert.deepEqual(await statuses(), [200, 200]);
-    site.stepClock(STEP);
-    // lighttpd reads the clock once a second.
-    await until(async () => (await status(links[0])) === 403);
+    await stepAndWait(STEP);
     assert.deepEqual(await statuses(), [403, 200]);
 
     await project.ok("DELETE", `/links/${links[1].id}`);
-    site.stepClock(-STEP);
-    await until(async () => {
-      const { headers } = await send("GET", `${site.app_origin}/healthz`);
-      return Date.parse(headers.date) < Date.now() + (site.offsetSeconds + 60) * 1000;
-    });
+    await stepAndWait(-STEP);
     assert.equal(await status(links[1]), 403, "a revocation holds at any time");
   });
 
