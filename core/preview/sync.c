@@ -134,12 +134,6 @@ const struct problem *sync_changes(struct scope *scope, const struct rev *rev, c
     return reset ? NULL : add_new_texts(scope, &base, added, texts);
 }
 
-static int by_hash(const void *a, const void *b)
-{
-    return strcmp(((const struct file *)a)->content.sha256,
-                  ((const struct file *)b)->content.sha256);
-}
-
 static const struct problem *add_part(struct scope *scope, const struct content *content,
                                       const struct sync_part *part, struct buffer *out)
 {
@@ -160,17 +154,13 @@ const struct problem *sync_content(struct scope *scope, const struct rev *rev,
                                    const struct sync_part *parts, size_t count,
                                    struct bytes *content)
 {
-    struct files files = rev_files(scope, rev);
     struct buffer out = {.ctx = scope};
     int64_t read = 0;
 
-    if (files.count)
-        qsort(files.items, files.count, sizeof(struct file), by_hash);
     for (size_t i = 0; i < count; i++) {
-        struct file wanted = {.content.sha256 = parts[i].sha256};
-        const struct file *file =
-            files.count ? bsearch(&wanted, files.items, files.count, sizeof(wanted), by_hash)
-                        : NULL;
+        struct rows *rows = store_rows(scope, Q_sync_files_with_hash,
+                                       IN(rev->project_id, parts[i].sha256, rev->change));
+        const struct file *file = rev_files_among(scope, rev, rows).items;
 
         if (!file)
             return problem_new(scope, PROBLEM_NOT_FOUND, "content_not_found",

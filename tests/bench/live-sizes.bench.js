@@ -55,7 +55,7 @@ async function measure(rig, project, size, delivery) {
   });
   const leaf = `src/${size.files - 2}.js`;
   const run = async () => {
-    const { status } = await project.ok("POST", "/run-js", { code: 'import "./src/2.js"' });
+    const { status } = await project.ok("POST", "/run-js", { code: `import "./${leaf}"` });
     assert.equal(status, "ok");
   };
   const rounds = size.files > 1000 ? 1 : 3;

@@ -69,8 +69,8 @@ async function startSite() {
     if (url.startsWith("/web/")) {
       return response.setHeader("content-type", "text/javascript").end(await readFile(top + url));
     }
-    // The API is on localhost too, and the ears are not.
-    const allowlist = '("http://localhost:*"); webrtc=block';
+    // The page needs its own site and the API. The ears are on neither.
+    const allowlist = `("http://localhost:*" "${saferooms[last].app_origin}"); webrtc=block`;
     if (url.endsWith("&guarded")) response.setHeader("connection-allowlist", allowlist);
     response.setHeader("content-type", "text/html").end(pages[parseInt(url.slice(1))]);
   });
