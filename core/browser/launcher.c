@@ -35,6 +35,7 @@ static _Noreturn void keep(const struct config *config, int devtools, int compla
 
     signal(SIGCHLD, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     dup2(complaints, STDOUT_FILENO);
     dup2(complaints, STDERR_FILENO);
 
@@ -55,6 +56,10 @@ static _Noreturn void keep(const struct config *config, int devtools, int compla
         if (watched[0].revents || (weighing && is_too_heavy(config, browser)))
             kill(browser, SIGKILL);
     }
+    /* The jail has a session of its own, so whoever waits for the worker's group waits through us.
+     */
+    while (wait(NULL) > 0)
+        continue;
     _exit(EXIT_SUCCESS);
 }
 
