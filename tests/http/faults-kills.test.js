@@ -57,11 +57,10 @@ underBothServers("Killed processes", (server) => {
       t.after(() => process.kill(site.pid, "SIGCONT"));
       await killAll([worker], signal);
       await killAll(programs(site), signal);
-      const first = await until(async () => {
-        const reply = await send("GET", link.content_url);
-        return reply.headers["x-request-id"] && reply;
-      });
-      assert.match(first.text, new RegExp(`<h1>After ${signal}</h1>`));
+      // An address that is no link shows that the program is back, and needs no store.
+      await until(async () => (await send("GET", site.preview_origin)).status === 404);
+      const first = await send("GET", link.content_url);
+      assert.ok(first.text.includes(`<h1>After ${signal}</h1>`), site.log());
       assert.equal((await send("GET", revoked.content_url)).status, 403);
     });
   }
