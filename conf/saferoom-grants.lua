@@ -4,8 +4,9 @@
 -- goes into a reply, so nothing is decided here: a request that the grant does not answer exactly
 -- goes on to the program. handlers/preview/granting.c describes the format.
 
--- mod_magnet runs this whole file for each request, and keeps only what is put in _G.
-if _G.saferoom_physical_path then
+-- mod_magnet runs this whole file for each request, and keeps only what is put in _G. When the file
+-- is replaced, it keeps _G but makes a new `lighty`, and the old one then points to freed memory.
+if lighty and _G.saferoom_lighty == lighty then
     return _G.saferoom_physical_path()
 end
 
@@ -245,6 +246,7 @@ if lighty then
         return 200
     end
 
+    _G.saferoom_lighty = lighty
     return _G.saferoom_physical_path()
 end
 
