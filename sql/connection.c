@@ -75,10 +75,21 @@ static int close_store(struct store *store)
     return 0;
 }
 
+/* Unlike access(), this counts the capability with which a `dev` that root started enters a closed
+ * folder. A reader would otherwise take the store's log for missing. */
+static int access_as_we_are(const char *path, int mode)
+{
+    return faccessat(AT_FDCWD, path, mode, AT_EACCESS);
+}
+
 /* Counting allocations would take a lock that all threads share. */
 static void configure_library(void)
 {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+
+    sqlite3_vfs *files = sqlite3_vfs_find(NULL);
+
+    files->xSetSystemCall(files, "access", (sqlite3_syscall_ptr)access_as_we_are);
 }
 
 static const struct problem *connect(const void *ctx, struct store *store, enum store_access access)
