@@ -5,7 +5,7 @@ import { it } from "node:test";
 
 import { filesHolding, filesUnder } from "../support/disk.js";
 import { send } from "../support/http.js";
-import { startSaferoom } from "../support/saferoom.js";
+import { servers, startSaferoom } from "../support/saferoom.js";
 import { Project, underEachServer } from "../support/suite.js";
 import { until } from "../support/wait.js";
 
@@ -286,7 +286,7 @@ underEachServer("Granted assets", options, (room) => {
 });
 
 it("with grants off, the program sends every asset", async (t) => {
-  const room = await startSaferoom({ settings: { grants: false } });
+  const room = await startSaferoom({ server: servers.at(-1), settings: { grants: false } });
   t.after(room.stop);
   const link = await mint(room, await serve(room.api));
   await link.openPage();
