@@ -16,11 +16,7 @@
 #include "core/service.h"
 
 static void (*const duties[])(struct worker *) = {
-    duty_browse,
-    duty_diagnose,
-    duty_keep_cache,
-    duty_sweep,
-    duty_warm_pools,
+    duty_browse, duty_diagnose, duty_keep_cache, duty_sweep, duty_warm_pools,
 };
 
 struct worker {

@@ -8,7 +8,7 @@ import { SlowClient } from "../support/faults-clients.js";
 import { deploySite, quickOrLong, soon, underBothServers } from "../support/faults-site.js";
 import { Traffic } from "../support/faults-traffic.js";
 import { openProject } from "../support/ports.js";
-import { childrenOf, isRunning } from "../support/processes.js";
+import { childrenOf, isRunning, processesNamed } from "../support/processes.js";
 import { sha256 } from "../support/suite.js";
 import { until } from "../support/wait.js";
 
@@ -18,6 +18,9 @@ const MIB = 1 << 20;
 const settings = { "server.processes": POOL, "server.threads": POOL };
 
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, n) => make(n)));
+
+/** Gives the web server time to pass a request on. */
+const linger = (client) => sleep(20, client);
 
 /** Polls as the embed element does, until `stop()`. `rev` is the latest that it has heard of. */
 function watch(viewer, since, delay) {
@@ -88,11 +91,12 @@ underBothServers("Serving", (server) => {
     const { project, link, everything } = large;
     const { next } = await project.events();
     const traffic = await new Traffic(site).start(t);
+    const programs = processesNamed(site.server_pid, "saferoom-api.fcgi");
     const ways = [
       () => request(project, "GET", "/files").send(4),
       () => request(project, "GET", "/files").send(),
       () => request(project, "PUT", "/files/cut", randomBytes(MIB)).send(1),
-      () => request(project, "GET", `/events?since=${next}&wait_ms=25000`).send(),
+      () => request(project, "GET", `/events?since=${next}&wait_ms=25000`).send().then(linger),
       async () => (await new SlowClient("GET", link.content_url).send()).stall(),
       async () =>
         (await request(project, "POST", "/ports/5173/content", everything).send()).stall(),
@@ -100,7 +104,10 @@ underBothServers("Serving", (server) => {
     for (const way of ways) {
       for (let n = 0; n < ROUNDS * (POOL + 1); n++) (await soon(way(), `${way}`)).vanish();
     }
+    // This has the polls answered, with nobody there to hear.
+    await project.published((await project.put("index.html", "<h1>Gone</h1>")).previews[0].rev);
     await traffic.flows();
+    assert.ok(programs.length && programs.every(isRunning), "a program has died");
     assert.equal((await project.call("GET", "/files/cut")).status, 404);
     assert.deepEqual(traffic.setbacks.map(String), []);
     await traffic.assertNothingIsLost();
