@@ -3,9 +3,8 @@ import { withLock } from "./locks.js";
 import { sleep } from "./time.js";
 
 const FIRST_TRIAL_MS = 500;
-// A page that falls silent this soon after its start, beside others that are this much older.
+// A page that falls silent this soon after its start is new to the process.
 const NEW_MS = 2000;
-const OLDER_BY_MS = 1000;
 // Chromium gives a removed frame 500 ms for its pagehide handlers before it ends the process.
 const PROCESS_END_MS = 700;
 
@@ -80,8 +79,7 @@ function trialMs(party, ranMs) {
  */
 function isLikelyCause(sandbox, { suspects, keys, inDoubt }) {
   const wasWell = (/** @type {Sandbox} */ other) =>
-    other === sandbox ||
-    (other.ranMs > sandbox.ranMs + OLDER_BY_MS && !other.fellSilentBefore(sandbox));
+    other === sandbox || other.hadSettledBefore(sandbox);
   const allAreHere = keys.size === suspects.size;
   return sandbox.ranMs < NEW_MS && !inDoubt && allAreHere && [...suspects.values()].every(wasWell);
 }

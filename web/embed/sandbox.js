@@ -7,6 +7,7 @@ const HELLO_AFTER_LOAD_MS = 3000;
 const HELLO_AFTER_COMMIT_MS = 8000;
 const COMMIT_POLL_MS = 500;
 const ANSWER_POLL_MS = 20;
+const SETTLED_AFTER_LOAD_MS = 1000;
 
 /**
  * @typedef {import("../protocol.js").FromRelay} FromRelay
@@ -31,6 +32,7 @@ export class Sandbox {
   #order;
   #origin;
   #startedAt = 0;
+  #loadedAt = Infinity;
   /** @type {MessagePort | undefined} */
   #port;
   #pinged = 0;
@@ -112,6 +114,15 @@ export class Sandbox {
     return this.missed > 0 && this.#silentSince <= other.#startedAt;
   }
 
+  /**
+   * Whether its page had loaded a while before `other` was told to start, and still answered then.
+   * @param {Sandbox} other
+   */
+  hadSettledBefore(other) {
+    const hadLoaded = this.#loadedAt + SETTLED_AFTER_LOAD_MS <= other.#startedAt;
+    return hadLoaded && !this.fellSilentBefore(other);
+  }
+
   /** Pings it out of turn, unless a ping is waiting. */
   probe() {
     if (!this.missed) this.ping();
@@ -165,6 +176,7 @@ export class Sandbox {
   /** @param {FromRelay} message */
   #hear(message) {
     const isPong = message.type === "pong";
+    if (message.type === "loaded") this.#loadedAt = performance.now();
     this.running = !(isPong && message.waiting);
     this.#overdue = isPong && Boolean(message.overdue);
     if (!isPong) this.#order.onMessage(message);
