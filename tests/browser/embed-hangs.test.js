@@ -82,10 +82,10 @@ inEachBrowser("hangs", {}, (rig) => {
   rig.slowestTest("a page that is slow to start, beside a new loop, is not hung", async (t) => {
     const project = rig.project();
     await project.serve(app("calm", "for (const end = Date.now() + 1800; Date.now() < end; );"));
-    await project.serve(app("loop", LOOP_ONCE_LOADED), 3000);
+    await project.serve(app("loop", LOOP_ONCE_LOADED), 8080);
     const pane = await (await rig.open(t)).mount(project);
-    await until(async () => (await project.state(3000)) === "hung", { timeout: 60_000 });
-    await pane.shows(".state", ["hung", "rev 1"]);
+    await until(async () => (await project.state(8080)) === "hung", { timeout: 60_000 });
+    await pane.shows(".state", ["rev 1", "hung"]);
     assert.ok(!(await pane.states()).includes("hung"));
   });
 
