@@ -1,7 +1,8 @@
 #!/bin/bash
 # Usage: tests/fuzz/run.sh [SECONDS [TARGET]...]
-# With SECONDS, fuzzes each target for that much CPU time, and then for a tenth as long with inputs
-# stretched. Without, makes the short pass, which tries the same inputs every time.
+# With SECONDS, fuzzes each target for that much CPU time. Then it stretches inputs: the whole
+# corpus, and new ones until a tenth as long has passed. Without SECONDS, it makes the short pass,
+# which tries the same inputs every time.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 cd "$here/../.."
