@@ -42,16 +42,20 @@ static const struct problem *find_user(const void *ctx, const char *setting, con
     return NULL;
 }
 
-/* Apart from what a new disk has, and what our own programs make without a store. */
-static bool holds_other_files(const char *path)
+/* Neither ours, nor as empty as a new disk. */
+static bool is_in_other_use(const void *ctx, const char *path)
 {
+    if (access(CONCAT(ctx, path, "/" INSTALL_MARK), F_OK) == 0 ||
+        access(CONCAT(ctx, path, "/saferoom.db"), F_OK) == 0)
+        return false;
+
     DIR *folder = opendir(path);
     bool found = false;
 
     if (!folder)
         return false;
     for (const struct dirent *entry; !found && (entry = readdir(folder));)
-        found = fnmatch("@(.|..|lost+found|cache|saferoom*)", entry->d_name, FNM_EXTMATCH);
+        found = fnmatch("@(.|..|lost+found|saferoom*)", entry->d_name, FNM_EXTMATCH);
     closedir(folder);
     return found;
 }
@@ -69,7 +73,7 @@ const struct problem *user_make_data_folder(const void *ctx, const struct config
     const char *folder = config->data_dir;
     const struct passwd *user = &(struct passwd){.pw_uid = (uid_t)-1, .pw_gid = (gid_t)-1};
 
-    if (access(CONCAT(ctx, folder, "/saferoom.db"), F_OK) != 0 && holds_other_files(folder))
+    if (is_in_other_use(ctx, folder))
         return problem_new(ctx, PROBLEM_CONFLICT, "invalid_setting",
                            "%s holds other files, and no store. The store needs a private folder: "
                            "set data_dir to a new or empty one.",

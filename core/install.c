@@ -30,6 +30,8 @@ const struct problem *install_prepare(struct scope *scope)
     static const char *const store_files[] = {"", "-wal", "-shm"};
     const char *cache = install_cache_folder(scope, scope->config);
 
+    TRY(disk_write(scope, CONCAT(scope, scope->config->data_dir, "/" INSTALL_MARK),
+                   bytes_of("This is Saferoom's data_dir.\n"), STORE_FILE_MODE));
     TRY(disk_make_folder(scope, cache, SHARED_FOLDER_MODE));
     TRY(mend_mode(scope, cache, SHARED_FOLDER_MODE));
     for (size_t i = 0; i < COUNT(store_files); i++)

@@ -11,6 +11,9 @@
 #define OWN_USER "saferoom"
 #define OWN_PREVIEW_USER "saferoom-preview"
 
+/* A file that shows a folder to be ours, even once its store is lost. */
+#define INSTALL_MARK "saferoom.folder"
+
 enum {
     /* Others can pass through data_dir, so every process that makes files there has this. */
     INSTALL_UMASK = 027,

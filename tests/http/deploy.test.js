@@ -87,12 +87,37 @@ function deploymentTests(room) {
     }
   });
 
-  it("a link stays out of the server's logs", async () => {
-    const link = await new Project(room.api).link("a.txt", "a");
-    for (const url of [link.url, link.content_url, `${link.url}x`]) await send("GET", url);
-    await send("GET", `${room.other_origin}/logged-after`);
-    await until(() => filesHolding(`${room.folder}/run`, "logged-after").length);
-    assert.deepEqual(filesHolding(`${room.folder}/run`, link.url.split("/").at(-2)), []);
+  it("the access log has each request and its id, and no log has a link or a key", async () => {
+    const { url, content_url } = await new Project(room.api).link("a.txt", "a");
+    const token = url.split("/").at(-2);
+    const [api, key] = [`${room.app_origin}/api/v1`, room.api.key];
+    const asked = [url, content_url, `${url}x`, `${content_url}/../../../..`, `${content_url}%00`];
+    asked.push(`${room.preview_origin}/.saferoom/spool/${token}`);
+    asked.push(`${api}/keys/${key}`, `${api}/keys?key=${key}`, `${api}/links/${token}`);
+    for (const each of asked) await send("GET", each, { headers: { referer: url } });
+
+    // Both servers log an error about a request whose program dies under it.
+    const previews = poolsOf(room)[1];
+    previews.forEach((pid) => process.kill(pid, "SIGSTOP"));
+    const cutOff = send("GET", url, { headers: { referer: url } });
+    await room.api.ok("GET", "/projects");
+    previews.forEach((pid) => process.kill(pid, "SIGKILL"));
+    await cutOff;
+
+    const last = await until(async () => {
+      const { status, headers } = await send("GET", url);
+      return status === 200 && headers["x-request-id"];
+    });
+    const { headers } = await room.api.call("GET", "/keys?limit=1");
+    const lines = [
+      `example-preview\\.net .* "GET - HTTP/1\\.1" 200 \\d+ \\d+ ${last}`,
+      `app\\.example\\.com .* "GET /api/v1/keys HTTP/1\\.1" 200 .* ${headers["x-request-id"]}`,
+    ];
+    const log = () => readFile(`${room.folder}/run/saferoom-access.log`, "utf8");
+    for (const line of lines) await until(async () => new RegExp(line).test(await log()));
+    for (const secret of [token, key]) {
+      assert.deepEqual(filesHolding(`${room.folder}/run`, secret), []);
+    }
   });
 
   it("unsafe settings give 503 and a reason in the log, until they are mended", async () => {
@@ -111,6 +136,34 @@ function deploymentTests(room) {
 
 const overHttps = { secure: true, settings: { "server.processes": 4 } };
 underEachServer("A deployment over https", overHttps, deploymentTests, deploySaferoom);
+
+function balancerTests(room) {
+  it("uploads and previews work, and links keep the public address", async () => {
+    const content = randomBytes(200_000).toString("hex");
+    const link = await new Project(room.api).link("a.txt", content);
+    assert.ok(link.content_url.startsWith(`${room.preview_origin}/`));
+    const reply = await send("GET", link.content_url);
+    assert.equal(reply.text, content);
+    assert.match(reply.headers["content-security-policy"], /^sandbox allow-scripts;/);
+  });
+
+  it("the client is the one that the balancer saw, whatever it claims", async () => {
+    await room.api.ok("POST", "/keys", { role: "ingest" }, { "x-forwarded-for": "203.0.113.9" });
+    const trail = JSON.stringify(await room.api.ok("GET", "/audit"));
+    assert.deepEqual([...new Set(trail.match(/"\d+\.\d+\.\d+\.\d+"/g))], ['"127.0.0.1"']);
+  });
+
+  if (room.server === "apache") {
+    it("the worker fills the pools over plain HTTP", () =>
+      until(() => poolsOf(room).every((pool) => pool.length >= 3)));
+  }
+}
+
+const behindBalancer = {
+  secure: "by a balancer",
+  settings: { "server.processes": 4, trusted_proxies: "127.0.0.2" },
+};
+underEachServer("Behind a balancer that ends TLS", behindBalancer, balancerTests, deploySaferoom);
 
 /**
  * mod_fcgid sleeps only when every process is busy. So bursts of 30 cannot meet the sleep if more

@@ -91,6 +91,32 @@ for (const server of servers) {
   });
 }
 
+it("a folder that has lost its store takes a backup, and a new store", async (t) => {
+  const data = await folderFor(t);
+  const first = await startSaferoom({ settings, data });
+  const project = new Project(first.api);
+  const saferoom = async (...args) => {
+    const { status, stderr } = await run(program, [...args, "--config", first.config]);
+    assert.equal(status, 0, stderr);
+  };
+  const loseStore = () => run("sh", ["-c", "rm store/saferoom.db*"], { cwd: data });
+  try {
+    await project.put("a.txt", "kept");
+    await saferoom("backup", `${data}/backup.db`);
+  } finally {
+    await first.stop();
+  }
+  for (const args of [["init"], ["restore", `${data}/backup.db`]]) {
+    assert.equal((await loseStore()).status, 0);
+    await saferoom(...args);
+  }
+  const second = await startSaferoom({ settings, data });
+  await new Project(second.api, project.name)
+    .read("a.txt")
+    .then((text) => assert.equal(text, "kept"))
+    .finally(second.stop);
+});
+
 it("dev names what keeps it from starting", async (t) => {
   const data = await folderFor(t);
   const taken = await listen();

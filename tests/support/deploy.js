@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { chmod, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import http from "node:http";
+import https from "node:https";
 import path from "node:path";
 
 import { send } from "./http.js";
@@ -23,6 +26,26 @@ async function makeCertificate(folder, origin) {
     ...["-subj", `/CN=${host}`, "-keyout", `${folder}/${host}/privkey.pem`],
     ...["-out", `${folder}/${host}/fullchain.pem`],
   ]);
+}
+
+/** Ends TLS on `port` and passes requests on as a load balancer does, from 127.0.0.2. */
+async function startBalancer(certificates, port, plainPort) {
+  const [key, cert] = await Promise.all(
+    ["privkey", "fullchain"].map((name) => readFile(`${certificates}/${name}.pem`)),
+  );
+  const balancer = https.createServer({ key, cert }, (request, response) => {
+    const clients = [request.headers["x-forwarded-for"] ?? [], request.socket.remoteAddress].flat();
+    const onward = http.request({
+      ...{ host: "127.0.0.1", port: plainPort, localAddress: "127.0.0.2", agent: false },
+      ...{ method: request.method, path: request.url },
+      headers: { ...request.headers, "x-forwarded-for": clients.join(", ") },
+    });
+    onward.on("error", () => response.destroy());
+    onward.on("response", (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers)));
+    request.pipe(onward);
+  });
+  await once(balancer.listen(port, "127.0.0.1"), "listening");
+  return balancer;
 }
 
 /** Runs `init`, and writes the virtual hosts and all else that the web server reads. */
@@ -50,9 +73,9 @@ async function install({ server, folder, origins, settings, saferoom, ...layout 
 }
 
 /**
- * Deploys Saferoom as docs/deploy.md says, on a stock web server beside another site. `tuning`
- * gives further lines for the server, from {folder, port}. Gives {app_origin, preview_origin,
- * other_origin, api, folder, config, server_pid, log(), stop()}.
+ * Deploys Saferoom as the web server's user, on a stock server beside another site. `secure` is
+ * true, false, or "by a balancer". `tuning` gives further lines for the server, from {folder, port}.
+ * Gives {app_origin, preview_origin, other_origin, api, folder, config, server_pid, log(), stop()}.
  */
 export async function deploySaferoom({ server, secure, settings = {}, tuning = () => "" }) {
   const folder = await makeFolder();
@@ -64,9 +87,16 @@ export async function deploySaferoom({ server, secure, settings = {}, tuning = (
   const program = await copyPrograms(`${folder}/programs`);
   const config = `${folder}/saferoom.conf`;
   const saferoom = (...args) => succeed(program, [...args, "--config", config]);
-  const layout = { port, plainPort, tuning: await tuning({ folder, port }) };
+  const balanced = secure === "by a balancer";
+  const layout = {
+    port: balanced ? plainPort : port,
+    plainPort,
+    tuning: await tuning({ folder, port }),
+  };
+  if (balanced) settings = { "server.http_port": plainPort, ...settings };
   await install({ server, folder, origins, settings, saferoom, ...layout });
   if (secure) await Promise.all(origins.map((origin) => makeCertificate(folder, origin)));
+  const balancer = balanced && (await startBalancer(`${folder}/app.example.com`, port, plainPort));
   const key = (await saferoom("key", "create", "--role", "admin")).trim();
 
   const [command, ...args] = stockServers[server].command;
@@ -77,6 +107,7 @@ export async function deploySaferoom({ server, secure, settings = {}, tuning = (
     web.stderr() + worker.stderr() + (await readFile(`${folder}/run/error.log`).catch(() => ""));
 
   async function stop() {
+    if (balancer) balancer.close();
     await worker.stop();
     const processes = processTree(web.pid);
     await web.stop();
