@@ -128,10 +128,10 @@ static const struct problem *start_janitor(const void *ctx, struct dev_server *s
         setsid();
         dup2(leash[0], STDIN_FILENO);
         closefrom(STDIN_FILENO + 1);
-        while (read(STDIN_FILENO, &(char){0}, 1) > 0)
-            continue;
-        disk_remove_tree(server->run);
-        _exit(EXIT_SUCCESS);
+        /* A new program, so as not to keep the worker's secrets. */
+        execle("/bin/sh", "sh", "-c", "read -r _; exec /bin/rm -rf \"$0\"", server->run, NULL,
+               (char *[]){NULL});
+        _exit(EXIT_FAILURE);
     }
     close(leash[0]);
     server->leash = leash[1];
