@@ -9,20 +9,22 @@ import { installCommands } from "../support/manual.js";
 import { run } from "../support/programs.js";
 import { build, makeFolder, servers, top } from "../support/saferoom.js";
 
-/** These files start servers or workers of their own, kill them, or need two installs at once. */
-const NOT_FOR_AN_INSTALL = /^(backup|cli|deploy|dev|diagnoses-(crashes|limits)|doctor|faults)\b/;
+/** These files start or kill servers of their own, need two installs at once, or read the build. */
+const NOT_FOR_AN_INSTALL = /^(backup|cli|deploy|dev|diagnoses-(crashes|limits)|doctor|faults|man)\b/;
 
-/** These tests are about the examples, the loopback names or the one user of `saferoom dev`. */
+/** These tests are about the examples or the loopback names of `saferoom dev`. */
 const ONLY_FOR_DEV = [
   "the examples are added to a new dev store, and only then",
   "the API judges the preview-origin meta tag",
+  "pages, ranges and all that is doubtful stay with the program",
   "with preview_subdomains, each port has its own, which holds no secret",
 ];
 
-/** The names of the tests that failed in a TAP report, without those that failed only as parents. */
+/** The names of the tests that failed in a TAP report, other than as parents. */
 function failuresIn(report) {
   const results = report.matchAll(/^ *not ok \d+ - (.*)\n([^]*?)^ *\.\.\.$/gm);
-  return [...results].filter(([, , why]) => !why.includes("subtestsFailed")).map(([, name]) => name);
+  const own = [...results].filter(([, , why]) => !why.includes("subtestsFailed"));
+  return own.map(([, name]) => name);
 }
 
 let media, deb;
@@ -79,6 +81,7 @@ for (const server of servers) {
       await runTests(t, fit.map((name) => `tests/http/${name}`));
     });
 
-    it("passes the sandbox tests over HTTPS", (t) => runTests(t, ["tests/browser/sandbox.test.js"]));
+    it("passes the sandbox tests over HTTPS", (t) =>
+      runTests(t, ["tests/browser/sandbox.test.js"]));
   });
 }

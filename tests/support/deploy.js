@@ -41,7 +41,9 @@ async function startBalancer(certificates, port, plainPort) {
       headers: { ...request.headers, "x-forwarded-for": clients.join(", ") },
     });
     onward.on("error", () => response.destroy());
-    onward.on("response", (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers)));
+    onward.on("response", (reply) => {
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers));
+    });
     request.pipe(onward);
   });
   await once(balancer.listen(port, "127.0.0.1"), "listening");
@@ -74,8 +76,9 @@ async function install({ server, folder, origins, settings, saferoom, ...layout 
 
 /**
  * Deploys Saferoom as the web server's user, on a stock server beside another site. `secure` is
- * true, false, or "by a balancer". `tuning` gives further lines for the server, from {folder, port}.
- * Gives {app_origin, preview_origin, other_origin, api, folder, config, server_pid, log(), stop()}.
+ * true, false, or "by a balancer". `tuning` gives further lines for the server, from {folder,
+ * port}. Gives {app_origin, preview_origin, other_origin, api, folder, config, server_pid, log(),
+ * stop()}.
  */
 export async function deploySaferoom({ server, secure, settings = {}, tuning = () => "" }) {
   const folder = await makeFolder();

@@ -1,4 +1,4 @@
-// With SAFEROOM_INSTALLED=1, which tests/slow/install.test.js sets inside its throwaway machine, the
+// With SAFEROOM_INSTALLED=1, which tests/slow/install.test.js sets in its throwaway machine, the
 // suites get the installed package in place of `saferoom dev`. There is one, so they take turns.
 import { execFile, execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
@@ -22,7 +22,7 @@ const outputOf = async (...words) =>
 /** Gives a function that reads what the programs have logged since now. */
 function followLog(server) {
   const words = ["--unit=saferoom-*", "--output=cat", `--since=@${Date.now() / 1000}`];
-  const file = () => (server === "apache" ? readFileSync("/var/log/apache2/error.log", "utf8") : "");
+  const file = () => (server === "apache" ? `${readFileSync("/var/log/apache2/error.log")}` : "");
   const start = file().length;
   return () => file().slice(start) + execFileSync("journalctl", words);
 }

@@ -58,7 +58,8 @@ export async function startAuthority() {
 export const answerCertbot = () =>
   save(
     "/root/.config/letsencrypt/cli.ini",
-    "server = https://localhost:14000/dir\nagree-tos = true\nregister-unsafely-without-email = true\n",
+    "server = https://localhost:14000/dir\n" +
+      "agree-tos = true\nregister-unsafely-without-email = true\n",
   );
 
 const SHOP_OVER_TLS = {

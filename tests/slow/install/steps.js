@@ -84,16 +84,17 @@ describe("docs/deploy.md", () => {
     await giveShopTls(server);
     await sh("saferoom enable");
     assert.deepEqual([await shop(), await shop("https://localhost")], ["The shop", "The shop"]);
-    for (const origin of [APP, PREVIEW]) await sh(`curl -sS --capath /none --cacert ${CA} ${origin}`);
+    for (const ours of [APP, PREVIEW]) await sh(`curl -sS --capath /none --cacert ${CA} ${ours}`);
     await assertServes();
   });
 
   it("certbot can renew", async () => {
-    const certificate = () => readFileSync("/etc/letsencrypt/live/app.example.com/cert.pem", "utf8");
+    const name = new URL(APP).hostname;
+    const certificate = () => readFileSync(`/etc/letsencrypt/live/${name}/cert.pem`, "utf8");
     const old = certificate();
-    await sh(`certbot renew --force-renewal --no-random-sleep-on-renew --cert-name app.example.com`);
+    await sh(`certbot renew --force-renewal --no-random-sleep-on-renew --cert-name ${name}`);
     assert.notEqual(certificate(), old);
-    const served = () => sh("openssl s_client -connect app.example.com:443 </dev/null");
+    const served = () => sh(`openssl s_client -connect ${name}:443 </dev/null`);
     await until(async () => (await served()).includes(certificate()));
   });
 
@@ -106,7 +107,7 @@ describe("docs/deploy.md", () => {
     await sh(`rm -r /etc/saferoom/${server}.d; saferoom enable`);
   });
 
-  it("the unattended browser works under the hardened unit, and doctor finds no fault", async () => {
+  it("the browser works under the hardened unit, and doctor finds no fault", async () => {
     const given = { URL: `http://127.0.0.1:${model.port}/v1`, NAME: "mock", KEY: "model-secret" };
     await sh(blocksUnder("Certificates")[0], { CA });
     await sh(blocksUnder("A model, and the unattended browser")[0], given);
@@ -257,7 +258,8 @@ describe("docs/deploy.md", () => {
     await sh(`certbot delete --non-interactive --cert-name ${new URL(PREVIEW).hostname}`);
     await sh(`${install}\n${init} --set preview_aliases=${PREVIEW_ALIAS}\n${enable}`);
     await assertServes();
-    assert.equal((await send("GET", link.content_url.replace(PREVIEW, PREVIEW_ALIAS))).text, content);
+    const onAlias = link.content_url.replace(PREVIEW, PREVIEW_ALIAS);
+    assert.equal((await send("GET", onAlias)).text, content);
   });
 
   if (server === "lighttpd") {
