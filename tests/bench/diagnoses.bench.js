@@ -83,7 +83,7 @@ function duration(run) {
 }
 
 async function builtInTime(size, order) {
-  const worker = startWorker(rig, { settings: { "model.url": "" } });
+  const worker = startWorker(rig, { settings: { "model.url": "", "model.name": "" } });
   const times = [];
   for (let i = 0; i < 5; i++) {
     times.push(duration(await finished(api, (await api.ok("POST", "/diagnoses", order)).id)));
@@ -157,10 +157,10 @@ for (const size of SIZES) {
   await stepCosts(size, orders.at(-1));
   await builtInTime(size, orders.at(-1));
 }
-// What a run holds is cut to a fixed size, so the large hour fills it as well as any.
-for (const size of SIZES) await memoryAtOnce(size, orders[1], "http", rig.model);
+// What a run holds is cut to a fixed size, which the incident alone fills.
+for (const size of SIZES) await memoryAtOnce(size, orders[0], "http", rig.model);
 for (const size of SIZES.slice(0, 2))
-  await memoryAtOnce(size, orders[1], "https", secure, overHttps);
+  await memoryAtOnce(size, orders[0], "https", secure, overHttps);
 secure.close();
 await cancelTime();
 await pickUpTime();
