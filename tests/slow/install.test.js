@@ -12,10 +12,11 @@ import { build, makeFolder, servers, top } from "../support/saferoom.js";
 /** These files start or kill servers of their own, need two installs at once, or read the build. */
 const NOT_FOR_AN_INSTALL = /^(backup|cli|deploy|dev|diagnoses-(crashes|limits)|doctor|faults|man)\b/;
 
-/** These tests are about the examples or the loopback names of `saferoom dev`. */
+/** These tests need the examples or the loopback names of `saferoom dev`, or their own lighttpd. */
 const ONLY_FOR_DEV = [
   "the examples are added to a new dev store, and only then",
   "the API judges the preview-origin meta tag",
+  "production starts empty, and over https no other host can set the cookie",
   "pages, ranges and all that is doubtful stay with the program",
   "with preview_subdomains, each port has its own, which holds no secret",
 ];
