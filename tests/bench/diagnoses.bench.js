@@ -73,6 +73,7 @@ async function stepCosts(size, order) {
     "ms of CPU a step, query and HTTP included",
     size,
     cpu / sum(runs.map((run) => steps(run).length)),
+    "< 2",
   );
   report("ms for a run of 14 steps", size, median(runs.map(duration)));
 }
