@@ -1,5 +1,5 @@
-// A throwaway Debian machine: systemd-nspawn boots it with real systemd, with a network that has
-// only loopback, and with every write going to memory.
+// A throwaway Debian machine: systemd-nspawn boots it with real systemd, with a network that leads
+// nowhere, and with every write going to memory.
 import assert from "node:assert/strict";
 import { existsSync, realpathSync } from "node:fs";
 import path from "node:path";
@@ -33,6 +33,14 @@ const MAKE_IMAGE = `
     done
     touch "$1/bootstrapped"
   fi`;
+
+/** WebRTC sends nothing from a machine that has only loopback. Both ends of this are inside. */
+const ADD_DEAD_END = `
+  ip link add near type veth peer name far
+  ip address add 192.0.2.1/24 dev near
+  ip link set far up
+  ip link set near up
+  ip route add default via 192.0.2.2`;
 
 /** Without systemd on this machine, nobody can be asked for a scope. */
 const nspawn = (...options) => [
@@ -90,6 +98,7 @@ export async function bootMachine(folder) {
   // nspawn covers parts of /proc. Unless one is in full view, as on a real machine, the kernel lets
   // no sandbox mount its own.
   await runThere(["sh", "-c", "mkdir -p /run/whole/proc && mount -t proc proc /run/whole/proc"]);
+  await mustRun("nsenter", `--target=${init}`, "--net", "sh", "-ec", ADD_DEAD_END);
   return {
     run: runThere,
     async stop() {
