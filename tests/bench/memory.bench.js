@@ -175,7 +175,9 @@ function judge(server, name, samples) {
   const moreDescriptors = near(1, "descriptors") - near(0.5, "descriptors");
   // A process that was replaced would have taken its leak with it.
   const lasted = samples[0][name].pids.every((pid) => samples.at(-1)[name].pids.includes(pid));
-  const flat = lasted && growth <= MOST_GROWTH_KIB && moreDescriptors <= MOST_MORE_DESCRIPTORS;
+  // Each process of a pool has a page cache of its own, which swells and empties.
+  const allowed = MOST_GROWTH_KIB * Math.max(1, samples[0][name].pids.length / 2);
+  const flat = lasted && growth <= allowed && moreDescriptors <= MOST_MORE_DESCRIPTORS;
   if (!flat) process.exitCode = 1;
   return {
     server,
@@ -184,7 +186,7 @@ function judge(server, name, samples) {
     "at half": near(0.5, "KiB"),
     "at the end": near(1, "KiB"),
     growth,
-    target: `${MOST_GROWTH_KIB} or less`,
+    target: `${allowed} or less`,
     "more descriptors": moreDescriptors,
     verdict: flat ? "flat" : lasted ? "GROWS" : "WAS REPLACED",
   };
