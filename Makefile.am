@@ -18,46 +18,23 @@ CORE_LIBS = libcore.a $(SODIUM_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) $(TALLOC_LIBS) 
 
 bin_PROGRAMS = saferoom
 pkglibexec_PROGRAMS = saferoom-api.fcgi saferoom-preview.fcgi
-pkglibexec_SCRIPTS = saferoom-apache.lua
+pkglibexec_SCRIPTS = saferoom-apache.lua saferoom-grants.lua
 noinst_LIBRARIES = libcore.a libfastcgi.a
 
 saferoom_LDADD = $(CORE_LIBS) $(CURL_LIBS)
 saferoom_api_fcgi_LDADD = libfastcgi.a $(CORE_LIBS) $(FCGI_LIBS)
 saferoom_preview_fcgi_LDADD = libfastcgi.a $(CORE_LIBS) $(FCGI_LIBS)
 
-# Each part of the product lists its own files, by adding to these.
-libcore_a_SOURCES =
-libfastcgi_a_SOURCES =
-saferoom_SOURCES =
-saferoom_api_fcgi_SOURCES =
-saferoom_preview_fcgi_SOURCES =
-QUERIES =
-# Built into the programs: EMBEDDED from the source tree, and BUNDLES once they are made.
-EMBEDDED =
-BUNDLES =
-UNIT_TESTS =
-EXTRA_PROGRAMS =
 CLEANFILES = $(pkglibexec_SCRIPTS) $(BUNDLES) $(EXTRA_PROGRAMS) $(nodist_libcore_a_SOURCES)
 EXTRA_DIST = $(QUERIES) $(EMBEDDED) LICENSE autogen.sh quickstart.sh package.json \
 	package-lock.json build-aux/embed.sh build-aux/queries.awk build-aux/setup.sh
 
-include make/foundation.am
-include make/ports.am
-include make/runtime.am
-include make/embed.am
-include make/errors.am
-include make/diagnoses.am
-include make/agents.am
-include make/webapp.am
-include make/browser.am
-include make/grants.am
-include make/process.am
-include make/operate.am
-include make/doctor.am
+include make/core.am
+include make/programs.am
+include make/assets.am
 include make/package.am
-include make/faults.am
-include make/fuzz.am
 include make/tests.am
+include make/fuzz.am
 
 nodist_libcore_a_SOURCES = sql/queries.h sql/queries.c assets.c
 BUILT_SOURCES = sql/queries.h
@@ -72,8 +49,8 @@ assets.c: $(EMBEDDED) $(BUNDLES) build-aux/embed.sh Makefile
 	$(AM_V_GEN)$(srcdir)/build-aux/embed.sh $(srcdir) $(sort $(EMBEDDED) $(BUNDLES)) >$@.new && \
 		mv $@.new $@
 
-# Apache finds it beside the programs, in a build as in an install.
-saferoom-apache.lua: conf/saferoom-apache.lua
+# The web servers find these beside the programs, in a build as in an install.
+$(pkglibexec_SCRIPTS): %: conf/%
 	$(AM_V_GEN)cp -f $< $@
 
 # These folders go whole. web/node_modules is among them, so that a tarball builds without npm.

@@ -7,7 +7,7 @@
 #include "core/base/clock.h"
 #include "core/base/disk.h"
 #include "core/base/memory.h"
-#include "core/durable.h"
+#include "core/operate/durable.h"
 #include "core/paths.h"
 #include "sql/snapshot.h"
 

@@ -7,7 +7,7 @@
 
 #include "cli/terminal.h"
 #include "cli/user.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 #include "sql/store.h"
 
 const struct problem *command_load_config(const void *ctx, const struct options *options,

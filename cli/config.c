@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/programs.h"
 #include "core/base/memory.h"
-#include "core/vhosts.h"
+#include "core/operate/vhosts.h"
 
 static const struct problem *sample(const void *ctx, struct bytes *text)
 {

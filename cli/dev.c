@@ -15,10 +15,10 @@
 #include "core/base/disk.h"
 #include "core/base/memory.h"
 #include "core/diagnosis/model.h"
-#include "core/local_request.h"
-#include "core/pool.h"
+#include "core/operate/local_request.h"
+#include "core/operate/pool.h"
 #include "core/preview/unattended.h"
-#include "core/vhosts.h"
+#include "core/operate/vhosts.h"
 
 enum {
     USUAL_PORT = 8080,

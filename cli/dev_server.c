@@ -15,7 +15,7 @@
 #include "core/base/disk.h"
 #include "core/base/memory.h"
 #include "core/base/template.h"
-#include "core/vhosts.h"
+#include "core/operate/vhosts.h"
 
 #define APACHE_MODULES "/usr/lib/apache2/modules"
 

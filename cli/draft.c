@@ -12,7 +12,7 @@
 #include "core/base/disk.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/durable.h"
+#include "core/operate/durable.h"
 
 /* NFS has hard links and no RENAME_NOREPLACE, and FAT the reverse. */
 static bool rename_draft(const struct draft *draft)

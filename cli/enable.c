@@ -10,11 +10,11 @@
 #include "core/base/clock.h"
 #include "core/base/disk.h"
 #include "core/base/memory.h"
-#include "core/install.h"
-#include "core/local_request.h"
-#include "core/pool.h"
-#include "core/service.h"
-#include "core/vhosts.h"
+#include "core/operate/install.h"
+#include "core/operate/local_request.h"
+#include "core/operate/pool.h"
+#include "core/operate/service.h"
+#include "core/operate/vhosts.h"
 
 #define CERTBOT_FOLDER "/etc/letsencrypt/live"
 

@@ -5,7 +5,7 @@
 #include "cli/user.h"
 #include "core/base/disk.h"
 #include "core/base/memory.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 
 static struct texts assignments_of(const void *ctx, const struct options *options)
 {

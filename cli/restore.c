@@ -1,4 +1,4 @@
-#include "core/restore.h"
+#include "core/operate/restore.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

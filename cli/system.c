@@ -8,9 +8,9 @@
 #include "cli/programs.h"
 #include "core/base/disk.h"
 #include "core/base/memory.h"
-#include "core/install.h"
-#include "core/service.h"
-#include "core/vhosts.h"
+#include "core/operate/install.h"
+#include "core/operate/service.h"
+#include "core/operate/vhosts.h"
 
 #define PROGRAM_SOCKETS "saferoom-api.socket saferoom-preview.socket"
 #define PROGRAM_SERVICES "saferoom-api.service saferoom-preview.service"

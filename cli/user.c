@@ -15,7 +15,7 @@
 
 #include "core/base/disk.h"
 #include "core/base/memory.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 
 const char *own_program(const void *ctx)
 {

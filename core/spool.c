@@ -14,7 +14,7 @@
 #include "core/base/disk.h"
 #include "core/base/grant_files.h"
 #include "core/base/memory.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 #include "sql/store.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include "core/base/leaks.h"
 #include "core/base/memory.h"
 #include "core/base/vitals.h"
-#include "core/pool.h"
+#include "core/operate/pool.h"
 #include "core/refusals.h"
 #include "fcgi/process.h"
 #include "fcgi/stores.h"
@@ -16,9 +16,10 @@ enum {
 
 const struct problem *program_use_store(struct request *req)
 {
-    return req->scope->store
-               ? NULL
-               : stores_lend(req->scope, req->responder->process->program->store_access);
+    bool writes = req->responder->process->program->service == SERVICE_API;
+
+    return req->scope->store ? NULL
+                             : stores_lend(req->scope, writes ? STORE_READ_WRITE : STORE_READ_ONLY);
 }
 
 enum web_server program_web_server(const struct request *req)

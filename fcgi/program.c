@@ -16,10 +16,10 @@
 #include "core/base/crypto.h"
 #include "core/base/leaks.h"
 #include "core/base/memory.h"
-#include "core/confine.h"
-#include "core/install.h"
-#include "core/pool.h"
-#include "core/service.h"
+#include "core/operate/confine.h"
+#include "core/operate/install.h"
+#include "core/operate/pool.h"
+#include "core/operate/service.h"
 #include "fcgi/process.h"
 #include "fcgi/stores.h"
 
@@ -84,17 +84,12 @@ static _Noreturn void run_until_stopped(struct process *process, int64_t threads
     _exit(EXIT_SUCCESS);
 }
 
-static enum service service_of(const struct program *program)
-{
-    return program->store_access == STORE_READ_ONLY ? SERVICE_PREVIEW : SERVICE_API;
-}
-
 static const struct problem *find_install(const void *ctx, const struct program *program,
                                           const struct config **config)
 {
     TRY(config_load(ctx, config_default_path(), config));
 
-    const char *folder = service_folder(ctx, *config, service_of(program));
+    const char *folder = service_folder(ctx, *config, program->service);
 
     if (faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) != 0)
         return problem_from_errno(ctx, "write in", folder);
@@ -127,7 +122,7 @@ static bool can_read(const char *path)
 /* No request is dispatched unless this succeeds. */
 static const struct problem *make_ready(struct process *process)
 {
-    enum service service = service_of(process->program);
+    enum service service = process->program->service;
     const struct config *config;
     int64_t landlock;
 
@@ -139,7 +134,7 @@ static const struct problem *make_ready(struct process *process)
     vitals->landlock = landlock;
     vitals->reads_model_key = can_read(config->model_key_file);
     if (process->server == SERVER_APACHE) {
-        process->pool = pool_open(config, process->program->name);
+        process->pool = pool_open(config, service_name(service));
         pool_join(process->pool);
     }
     process->config = config;
@@ -154,13 +149,13 @@ int program_run(const struct program *program)
     if (FCGX_IsCGI() || !(text_equal(server, "apache") || text_equal(server, "lighttpd"))) {
         fprintf(stderr,
                 "saferoom-%s.fcgi is started by the web server, as `saferoom config` sets up.\n",
-                program->name);
+                service_name(program->service));
         return EXIT_FAILURE;
     }
     umask(INSTALL_UMASK);
     /* An arena for each thread would keep that thread's largest request for good. */
     mallopt(M_ARENA_MAX, 1);
-    log_as_service(program->name);
+    log_as_service(service_name(program->service));
     crypto_start();
     FCGX_Init();
     process.program = program;

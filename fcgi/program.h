@@ -1,12 +1,12 @@
 /* The life of a FastCGI program: one request at a time under mod_fcgid, threads under lighttpd. */
 #pragma once
 
+#include "core/operate/service.h"
 #include "fcgi/router.h"
 #include "sql/store.h"
 
 struct program {
-    const char *name;
-    enum store_access store_access;
+    enum service service;
     /* Adds the headers of every reply. The scope has no config if that could not be loaded. */
     void (*start_reply)(struct request *req, struct response *res);
     handler *dispatch;

@@ -1,7 +1,8 @@
 #!/bin/bash
 # Usage: tests/run.sh [--all]
 # Installs what is missing, builds, and runs the tests. Takes root, or a user with sudo. --all adds
-# the slow cases that CI leaves out; tests see it as SAFEROOM_ALL=1.
+# what CI leaves out: slow cases, which tests see as SAFEROOM_ALL=1, a pass without granted assets,
+# and tests/slow, which installs the package in a throwaway Debian that it fetches.
 set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "$0")/.."
@@ -38,4 +39,12 @@ step "HTTP tests" node_tests 2 tests/http/*.test.js
 SAFEROOM_BUILD=build-sanitized SAFEROOM_SERVERS=lighttpd \
     step "HTTP tests under ASan and UBSan" node_tests 2 tests/http/*.test.js
 step "Browser tests" node_tests 1 tests/browser/*.test.js
+if [ -n "${SAFEROOM_ALL-}" ]; then
+    SAFEROOM_ALL='' SAFEROOM_GRANTS=false step "HTTP and sandbox tests without granted assets" \
+        node_tests 1 tests/http/*.test.js tests/browser/sandbox.test.js
+    install_packages debhelper lintian debootstrap systemd-container iproute2
+    for file in tests/slow/*.test.js; do
+        step "$file" node_tests 1 "$file"
+    done
+fi
 report_steps

@@ -8,7 +8,7 @@
 #include "core/base/escape.h"
 #include "core/base/memory.h"
 #include "core/diagnosis/model.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 #include "core/spool.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/errors/times.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 
 #define FIX_WORKER_LOG "`journalctl -u saferoom-worker` has the cause."
 #define LOW_DISK (INT64_C(1) << 30)

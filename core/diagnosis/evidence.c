@@ -13,11 +13,6 @@ enum {
     OPENING_GROUPS = 30
 };
 
-static int64_t later_of(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 static const struct problem *resolve_error(struct scope *scope, const char *id,
                                            struct subject *subject)
 {
@@ -25,7 +20,7 @@ static const struct problem *resolve_error(struct scope *scope, const char *id,
 
     TRY(error_get(scope, id, &error));
     *subject =
-        (struct subject){error.id, error.group_id, later_of(TIME_OF_ID(error.id) - MARGIN, 0),
+        (struct subject){error.id, error.group_id, clock_later(TIME_OF_ID(error.id) - MARGIN, 0),
                          TIME_OF_ID(error.id) + MARGIN};
     return NULL;
 }
@@ -39,7 +34,7 @@ static const struct problem *resolve_group(struct scope *scope, const char *id,
     subject->group_id = group.id;
     subject->error_id = group.last_error_id;
     subject->to = TIME_OF_ID(subject->error_id) + MARGIN;
-    subject->from = later_of(later_of(group.first_seen - MARGIN, subject->to - LONGEST_WINDOW), 0);
+    subject->from = clock_later(clock_later(group.first_seen - MARGIN, subject->to - LONGEST_WINDOW), 0);
     return store_outcome(scope, NULL);
 }
 

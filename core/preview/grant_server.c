@@ -1,10 +1,10 @@
 #include "core/preview/grant_server.h"
 
 #include "core/base/template.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 #include "core/preview/links.h"
 #include "core/spool.h"
-#include "core/vhosts.h"
+#include "core/operate/vhosts.h"
 
 const char *grant_server_lines(const void *ctx, const struct config *config, const char *server,
                                const char *scripts)

@@ -2,7 +2,7 @@
 #include "core/base/clock.h"
 #include "core/base/disk.h"
 #include "core/base/memory.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 #include "core/worker/worker.h"
 
 void duty_keep_cache(struct worker *worker)

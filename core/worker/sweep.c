@@ -11,7 +11,7 @@
 #include "core/preview/ports.h"
 #include "core/preview/rotation.h"
 #include "core/sessions.h"
-#include "core/shrink.h"
+#include "core/operate/shrink.h"
 #include "core/spool.h"
 #include "core/worker/worker.h"
 #include "sql/store.h"

@@ -1,10 +1,10 @@
-/* Keeps mod_fcgid's two pools full. core/pool.h says why and how. */
+/* Keeps mod_fcgid's two pools full. core/operate/pool.h says why and how. */
 #include <unistd.h>
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
-#include "core/local_request.h"
-#include "core/pool.h"
+#include "core/operate/local_request.h"
+#include "core/operate/pool.h"
 #include "core/worker/worker.h"
 
 enum {

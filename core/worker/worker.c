@@ -13,7 +13,7 @@
 #include "core/base/leaks.h"
 #include "core/base/log.h"
 #include "core/base/memory.h"
-#include "core/service.h"
+#include "core/operate/service.h"
 
 static void (*const duties[])(struct worker *) = {
     duty_browse, duty_diagnose, duty_keep_cache, duty_sweep, duty_warm_pools,

@@ -1,7 +1,7 @@
 #include "handlers/api/handlers.h"
 
-#include "core/install.h"
-#include "core/monitor.h"
+#include "core/operate/install.h"
+#include "core/operate/monitor.h"
 #include "fcgi/program.h"
 
 const struct problem *health_get(struct request *req, struct response *res)

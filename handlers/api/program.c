@@ -133,4 +133,4 @@ static void explain(struct request *req, struct response *res, const struct prob
                   json_line(req->scope, document));
 }
 
-const struct program api_program = {"api", STORE_READ_WRITE, start_reply, dispatch, explain};
+const struct program api_program = {SERVICE_API, start_reply, dispatch, explain};

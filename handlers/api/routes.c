@@ -1,4 +1,4 @@
-#include "core/pool.h"
+#include "core/operate/pool.h"
 #include "core/preview/unattended.h"
 #include "handlers/api/handlers.h"
 #include "handlers/api/program.h"

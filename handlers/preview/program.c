@@ -4,7 +4,7 @@
 #include "core/base/escape.h"
 #include "core/base/sites.h"
 #include "core/base/template.h"
-#include "core/pool.h"
+#include "core/operate/pool.h"
 #include "core/preview/links.h"
 #include "core/preview/policy.h"
 #include "core/refusals.h"
@@ -113,5 +113,5 @@ static void explain(struct request *req, struct response *res, const struct prob
                   preview_notice(scope, heading_of(problem), problem->detail));
 }
 
-const struct program preview_program = {"preview", STORE_READ_ONLY, preview_start_reply, dispatch,
+const struct program preview_program = {SERVICE_PREVIEW, preview_start_reply, dispatch,
                                         explain};

@@ -11,7 +11,7 @@
 #include "core/base/crypto.h"
 #include "core/base/disk.h"
 #include "core/errors/hash.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

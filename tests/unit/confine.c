@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "core/base/disk.h"
-#include "core/confine.h"
+#include "core/operate/confine.h"
 
 /* What a confined process tries, from a folder that has a key, a data folder and its store. */
 typedef int attempt(void);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/disk.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 #include "tests/unit/harness.h"
 
 static inline int remove_folder(char *folder) /* NOLINT(readability-non-const-parameter) */

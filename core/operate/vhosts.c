@@ -1,4 +1,4 @@
-#include "core/vhosts.h"
+#include "core/operate/vhosts.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include "core/base/memory.h"
 #include "core/base/sites.h"
 #include "core/base/template.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 #include "core/preview/grant_server.h"
 #include "core/preview/policy.h"
 #include "core/refusals.h"

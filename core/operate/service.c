@@ -1,7 +1,7 @@
-#include "core/service.h"
+#include "core/operate/service.h"
 
 #include "core/base/memory.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 
 const char *service_name(enum service service)
 {

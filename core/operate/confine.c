@@ -1,4 +1,4 @@
-#include "core/confine.h"
+#include "core/operate/confine.h"
 
 #include <errno.h>
 #include <fcntl.h>

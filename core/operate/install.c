@@ -1,4 +1,4 @@
-#include "core/install.h"
+#include "core/operate/install.h"
 
 #include <errno.h>
 #include <sys/stat.h>

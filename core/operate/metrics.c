@@ -1,6 +1,6 @@
 /* An install's condition, as Prometheus reads it. */
 #include "core/base/clock.h"
-#include "core/monitor.h"
+#include "core/operate/monitor.h"
 
 #define MICROSECONDS 1e6
 

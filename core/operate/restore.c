@@ -1,4 +1,4 @@
-#include "core/restore.h"
+#include "core/operate/restore.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +10,8 @@
 #include "core/base/clock.h"
 #include "core/base/disk.h"
 #include "core/base/memory.h"
-#include "core/durable.h"
-#include "core/install.h"
+#include "core/operate/durable.h"
+#include "core/operate/install.h"
 #include "core/spool.h"
 #include "sql/attendance.h"
 #include "sql/snapshot.h"

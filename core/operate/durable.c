@@ -1,4 +1,4 @@
-#include "core/durable.h"
+#include "core/operate/durable.h"
 
 #include <fcntl.h>
 #include <time.h>

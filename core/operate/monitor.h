@@ -3,7 +3,7 @@
 
 #include "core/base/json.h"
 #include "core/base/scope.h"
-#include "core/service.h"
+#include "core/operate/service.h"
 
 struct condition {
     struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/json.h"
-#include "core/carry_over.h"
+#include "core/operate/carry_over.h"
 
 struct restore {
     int fd; /* the backup, which may be a pipe */

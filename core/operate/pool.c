@@ -1,11 +1,11 @@
-#include "core/pool.h"
+#include "core/operate/pool.h"
 
 #include <sys/stat.h>
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "core/base/seats.h"
-#include "core/install.h"
+#include "core/operate/install.h"
 
 /* The seats of the file: the gate, then one for each process. */
 enum {

@@ -1,4 +1,4 @@
-#include "core/carry_over.h"
+#include "core/operate/carry_over.h"
 
 #include "core/base/memory.h"
 #include "core/preview/rotation.h"

@@ -1,9 +1,9 @@
-#include "core/local_request.h"
+#include "core/operate/local_request.h"
 
 #include <string.h>
 
 #include "core/base/memory.h"
-#include "core/vhosts.h"
+#include "core/operate/vhosts.h"
 
 enum {
     ASK_TIMEOUT_MS = 3000

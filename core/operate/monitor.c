@@ -1,4 +1,4 @@
-#include "core/monitor.h"
+#include "core/operate/monitor.h"
 
 #include <sys/statvfs.h>
 

@@ -1,4 +1,4 @@
-#include "core/shrink.h"
+#include "core/operate/shrink.h"
 
 #include "core/base/clock.h"
 #include "core/base/memory.h"
