@@ -17,8 +17,8 @@
 #include "core/diagnosis/model.h"
 #include "core/operate/local_request.h"
 #include "core/operate/pool.h"
-#include "core/preview/unattended.h"
 #include "core/operate/vhosts.h"
+#include "core/preview/unattended.h"
 
 enum {
     USUAL_PORT = 8080,

@@ -34,7 +34,8 @@ static const struct problem *resolve_group(struct scope *scope, const char *id,
     subject->group_id = group.id;
     subject->error_id = group.last_error_id;
     subject->to = TIME_OF_ID(subject->error_id) + MARGIN;
-    subject->from = clock_later(clock_later(group.first_seen - MARGIN, subject->to - LONGEST_WINDOW), 0);
+    subject->from =
+        clock_later(clock_later(group.first_seen - MARGIN, subject->to - LONGEST_WINDOW), 0);
     return store_outcome(scope, NULL);
 }
 

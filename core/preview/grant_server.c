@@ -2,9 +2,9 @@
 
 #include "core/base/template.h"
 #include "core/operate/install.h"
+#include "core/operate/vhosts.h"
 #include "core/preview/links.h"
 #include "core/spool.h"
-#include "core/operate/vhosts.h"
 
 const char *grant_server_lines(const void *ctx, const struct config *config, const char *server,
                                const char *scripts)

@@ -113,5 +113,4 @@ static void explain(struct request *req, struct response *res, const struct prob
                   preview_notice(scope, heading_of(problem), problem->detail));
 }
 
-const struct program preview_program = {SERVICE_PREVIEW, preview_start_reply, dispatch,
-                                        explain};
+const struct program preview_program = {SERVICE_PREVIEW, preview_start_reply, dispatch, explain};
