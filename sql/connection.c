@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "core/base/memory.h"
 #include "sql/attendance.h"
 #include "sql/link_watch.h"
@@ -34,6 +35,17 @@ const struct problem *connection_problem(const void *ctx, const struct store *st
     problem->cause =
         text_format(problem, "Cannot use %s: %s.", store->path, sqlite3_errmsg(store->db));
     return problem;
+}
+
+bool connection_lost_race(const struct store *store, int *tries)
+{
+    int code = sqlite3_extended_errcode(store->db);
+
+    if ((code != SQLITE_READONLY_RECOVERY && code != SQLITE_READONLY_CANTINIT) ||
+        *tries == BUSY_TIMEOUT_MS)
+        return false;
+    clock_sleep((*tries)++ ? 1 : 0);
+    return true;
 }
 
 void connection_lock(const struct store *store)
@@ -92,6 +104,17 @@ static void configure_library(void)
     files->xSetSystemCall(files, "access", (sqlite3_syscall_ptr)access_as_we_are);
 }
 
+static const struct problem *settle_in(const void *ctx, struct store *store,
+                                       enum store_access access)
+{
+    if (sqlite3_exec(store->db, pragmas, NULL, NULL, NULL) != SQLITE_OK)
+        return connection_problem(ctx, store);
+    /* A reader of content gains nothing from a copy of what the kernel has cached. */
+    if (access == STORE_READ_ONLY)
+        sqlite3_exec(store->db, "PRAGMA cache_size = -256", NULL, NULL, NULL);
+    return connection_migrate(ctx, store, access != STORE_READ_ONLY);
+}
+
 static const struct problem *connect(const void *ctx, struct store *store, enum store_access access)
 {
     int flags = access == STORE_READ_ONLY ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
@@ -106,12 +129,14 @@ static const struct problem *connect(const void *ctx, struct store *store, enum 
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     /* A reader that may not write the folder cannot make the log's files again. */
     sqlite3_file_control(store->db, "main", SQLITE_FCNTL_PERSIST_WAL, &persist);
-    if (sqlite3_exec(store->db, pragmas, NULL, NULL, NULL) != SQLITE_OK)
-        return connection_problem(ctx, store);
-    /* A reader of content gains nothing from a copy of what the kernel has cached. */
-    if (access == STORE_READ_ONLY)
-        sqlite3_exec(store->db, "PRAGMA cache_size = -256", NULL, NULL, NULL);
-    return connection_migrate(ctx, store, access != STORE_READ_ONLY);
+
+    const struct problem *problem;
+    int tries = 0;
+
+    do
+        problem = settle_in(ctx, store, access);
+    while (problem && connection_lost_race(store, &tries));
+    return problem;
 }
 
 const struct problem *store_open(const void *ctx, const char *data_dir, enum store_access access,

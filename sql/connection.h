@@ -32,6 +32,11 @@ static inline struct store *connection_in_use(struct store *store)
 /* The connection's last error, as a problem. */
 const struct problem *connection_problem(const void *ctx, const struct store *store);
 
+/* Whether to try again a read that has just failed. A connection that cannot write the log's index
+ * is refused if a writer changes the index while it takes its snapshot, and SQLite leaves the retry
+ * to us. `tries` starts at 0. */
+bool connection_lost_race(const struct store *store, int *tries);
+
 void connection_lock(const struct store *store);
 void connection_unlock(const struct store *store);
 bool connection_is_locked_by_another(const struct store *store);

@@ -116,6 +116,9 @@ static bool step(struct scope *scope, enum query query, const struct sql_out *ou
     sqlite3_stmt *statement = connection_in_use(scope->store)->statements[query];
     int status = sqlite3_step(statement);
 
+    /* It can only happen before the first row. */
+    for (int tries = 0; status == SQLITE_READONLY && connection_lost_race(scope->store, &tries);)
+        status = sqlite3_step(statement);
     if (status == SQLITE_ROW)
         read_row(scope, statement, out);
     else if (status != SQLITE_DONE)

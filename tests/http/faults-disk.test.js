@@ -2,8 +2,10 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
+import { open } from "node:fs/promises";
 import path from "node:path";
 import { after, before, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { filesUnder } from "../support/disk.js";
 import { quickOrLong, startSite, underBothServers } from "../support/faults-site.js";
@@ -62,6 +64,20 @@ underBothServers("The disk", (server) => {
     assert.deepEqual(traffic.setbacks.filter((setback) => !isFair(setback)).map(String), []);
     assert.match(site.log(), /disk_full/);
     await traffic.assertNothingIsLost();
+  });
+
+  it("a preview waits out a writer that is halfway through the log's index", async () => {
+    const link = await new Project(site.api).link("a.txt", "a");
+    for (let round = 0; round < 5; round++) {
+      // The index starts with two copies of its header, which a commit writes one after the other.
+      const index = await open(`${site.store}/saferoom.db-shm`, "r+");
+      await index.write(randomBytes(4), 0, 4, 8);
+      await index.close();
+      const viewing = send("GET", link.content_url);
+      await Promise.race([viewing, sleep(50)]);
+      await site.api.ok("GET", "/healthz");
+      assert.equal((await viewing).status, 200);
+    }
   });
 
   it("a deleted spool is made again, and no preview shows other bytes", async (t) => {
