@@ -11,7 +11,7 @@ struct scope {
     /* These two are NULL outside a request. The address allows for trusted_proxies. */
     const char *request_id;
     const char *client_address;
-    int64_t key_id; /* the key that the request has proved, or 0 */
+    int64_t key_id;                      /* the key that the request has proved, or 0 */
     const struct problem *store_failure; /* see sql/store.h */
     struct after_commit *after_commit;
 };

@@ -8,7 +8,7 @@ import { Traffic } from "../support/faults-traffic.js";
 import { send } from "../support/http.js";
 import { answer, held, startModel } from "../support/model.js";
 import { openProject } from "../support/ports.js";
-import { processesNamed } from "../support/processes.js";
+import { isRunning, processesNamed } from "../support/processes.js";
 import { until } from "../support/wait.js";
 
 const HOUR = 3600;
@@ -117,8 +117,15 @@ underBothServers("A stepped clock", (server) => {
       site.stepClock(seconds);
       await traffic.flows();
     }
+    await traffic.pause();
     await killAll(processesNamed(site.pid, "saferoom-preview.fcgi"));
-    await traffic.flows();
+    // mod_fcgid clears away dead processes by the wall clock, or at a reload.
+    if (server === "apache") {
+      const former = processesNamed(site.pid, "saferoom-api.fcgi");
+      process.kill(site.server_pid, "SIGUSR1");
+      await until(() => !former.some(isRunning));
+    }
+    await traffic.start(t);
     await traffic.assertNothingIsLost(["deadline_exceeded", "model_rejected_request"]);
   });
 });

@@ -5,7 +5,13 @@ import { after, before, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { SlowClient } from "../support/faults-clients.js";
-import { deploySite, quickOrLong, soon, underBothServers } from "../support/faults-site.js";
+import {
+  deploySite,
+  killAll,
+  quickOrLong,
+  soon,
+  underBothServers,
+} from "../support/faults-site.js";
 import { Traffic } from "../support/faults-traffic.js";
 import { openProject } from "../support/ports.js";
 import { childrenOf, isRunning, processesNamed } from "../support/processes.js";
@@ -62,6 +68,14 @@ underBothServers("Serving", (server) => {
     const link = await project.ok("POST", "/links", { path: ".large/file" });
     const everything = JSON.stringify({ files: contents.map((it) => ({ sha256: sha256(it) })) });
     return { project, link, everything };
+  }
+
+  /** One of Apache's children can be caught in mod_fcgid's race, which docs/faults.md describes. */
+  async function endOf(former) {
+    const caught = server === "apache" ? 1 : 0;
+    const left = () => former.filter(isRunning);
+    await until(() => left().length <= caught, { what: "the former processes to end" });
+    await until(() => !left().length, { timeout: 10_000 }).catch(() => killAll(left()));
   }
 
   it("slow clients, more than there are processes, take no service from the rest", async (t) => {
@@ -137,7 +151,7 @@ underBothServers("Serving", (server) => {
         assert.ok([0, 200, 500, 503].includes(status), `an upload got ${status}`);
         uploads[n].status = status;
       }
-      await until(() => !former.some(isRunning), { what: "the former processes to end" });
+      await endOf(former);
       await traffic.flows();
       for (const [n, { status }] of uploads.entries()) {
         const stored = await project.call("GET", path(n));
