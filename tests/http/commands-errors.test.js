@@ -139,7 +139,8 @@ describe("saferoom errors send", () => {
   });
 
   it("keeps the parts of a Python or Java stack that stand at the margin", async () => {
-    const traceback = 'Traceback (most recent call last):\n  File "a.py", line 1, in f\nKeyError: 1';
+    const traceback =
+      'Traceback (most recent call last):\n  File "a.py", line 1, in f\nKeyError: 1';
     const java = "\tat a.B.c(B.java:1)\nCaused by: d.E: f\n\tat a.B.g(B.java:2)";
     const input = `first\n${traceback}\nsecond\n${java}\nthird\n`;
     await someone().run(["errors", "send", "--text", "--source", "margin"], { input });
