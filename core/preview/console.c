@@ -28,7 +28,7 @@ static const char *digest_of(const void *ctx, const struct entry *entry)
 }
 
 static void add_line(struct scope *scope, struct port *port, int64_t rev, const struct entry *entry,
-                     const char *digest, bool borrowed)
+                     const char *digest, bool borrowed, bool may_repeat_last)
 {
     bool is_problem = text_equal(entry->level, "error") || text_equal(entry->level, "warn");
 
@@ -39,7 +39,8 @@ static void add_line(struct scope *scope, struct port *port, int64_t rev, const 
 
     int64_t seq = ++port->last_line;
 
-    if (!store_run(scope, Q_console_fold,
+    if (!(is_problem || may_repeat_last) ||
+        !store_run(scope, Q_console_fold,
                    IN(port->project_id, port->number, rev, digest, seq, entry->count)))
         store_run(scope, Q_console_insert,
                   IN(port->project_id, port->number, rev, digest, seq, entry->count, entry->level,
@@ -86,7 +87,8 @@ static const struct problem *record(struct scope *scope, const struct console_re
     bool borrowed = speaker && !text_equal(speaker, report->client);
 
     for (size_t i = 0; i < report->entries.count; i++)
-        add_line(scope, &port, report->rev, &report->entries.items[i], digests[i], borrowed);
+        add_line(scope, &port, report->rev, &report->entries.items[i], digests[i], borrowed,
+                 i == 0 || text_equal(digests[i], digests[i - 1]));
     trim(scope, &port);
     store_run(scope, Q_console_set_counters,
               IN(project.id, port.number, port.last_line, port.dropped_line));
