@@ -10,7 +10,8 @@ import { run } from "../support/programs.js";
 import { build, makeFolder, servers, top } from "../support/saferoom.js";
 
 /** These files start or kill servers of their own, need two installs at once, or read the build. */
-const NOT_FOR_AN_INSTALL = /^(backup|cli|deploy|dev|diagnoses-(crashes|limits)|doctor|faults|man)\b/;
+const NOT_FOR_AN_INSTALL =
+  /^(backup|cli|deploy|dev|diagnoses-(crashes|limits)|doctor|faults|man|releases)\b/;
 
 /** These tests need the examples or the loopback names of `saferoom dev`, or their own lighttpd. */
 const ONLY_FOR_DEV = [

@@ -1,6 +1,7 @@
 // What the operator has before Saferoom: names, an authority that speaks ACME, and another site.
 import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
 import path from "node:path";
 
 import { APP, isInstalled, PREVIEW, PREVIEW_ALIAS, WILDCARDS } from "../../support/installed.js";
@@ -28,7 +29,8 @@ function save(file, content) {
 /** Pebble is Let's Encrypt's own test server. It makes a new root each time that it starts. */
 export async function startAuthority() {
   const names = [APP, PREVIEW, PREVIEW_ALIAS, SHOP].map((origin) => new URL(origin).hostname);
-  appendFileSync("/etc/hosts", `127.0.0.1 localhost ${names.join(" ")}\n`);
+  // Apache looks up the machine's own name at each start, and there is no DNS to answer.
+  appendFileSync("/etc/hosts", `127.0.0.1 localhost ${names.join(" ")} ${hostname()}\n`);
   const covered = names.map((name) => `DNS:${name},DNS:*.${name}`);
   await sh(`openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=shop \
     -addext 'subjectAltName=DNS:localhost,${covered}' \
