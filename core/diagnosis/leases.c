@@ -130,7 +130,7 @@ const struct problem *leases_renew(struct scope *scope, int64_t worker_id)
 const struct problem *leases_follow_clock(struct scope *scope, int64_t worker_id, int64_t step)
 {
     TRY(store_begin_unsynced(scope));
-    store_run(scope, Q_lease_shift, IN(worker_id, step));
+    store_run(scope, Q_lease_shift, IN(worker_id, step, scope->now));
     return store_end(scope, leases_renew(scope, worker_id));
 }
 

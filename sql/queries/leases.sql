@@ -25,8 +25,11 @@ UPDATE runs SET status = 'running', phase = coalesce(phase, 'collecting_evidence
                 wake_at = wake_at - max(coalesce(heartbeat_at, 0) - ?3, 0)
 WHERE id = ?1;
 
+-- A wake time that is nearer the new clock than the old was set after a step forward, and before
+-- the worker noticed it. Moving it again would stall the run for as long as the step.
 -- name: lease_shift
-UPDATE runs SET deadline_at = deadline_at + ?2, wake_at = wake_at + ?2
+UPDATE runs SET deadline_at = deadline_at + ?2,
+                wake_at = wake_at + CASE WHEN ?2 > 0 AND wake_at > ?3 - ?2 / 2 THEN 0 ELSE ?2 END
 WHERE status = 'running' AND worker_id = ?1;
 
 -- name: lease_is_held

@@ -142,6 +142,17 @@ static void only_runs_that_finished_long_ago_are_swept(void **state)
     assert_string_equal(reload(scope, running).status, "running");
 }
 
+static void a_step_taken_before_the_new_clock_is_noticed_does_not_stall_the_run(void **state)
+{
+    struct scope *scope = new_install(*state, "diagnoses.lease=10 s");
+    int64_t id = start_run(scope);
+
+    assert_succeeds(take(scope, &first, id));
+    assert_true(reload(scope, id).wake_at > scope->now - MINUTE_MS);
+    assert_succeeds(leases_follow_clock(scope, first.worker_id, HOUR_MS));
+    assert_int_equal(lease_find_ready(scope, first.worker_id), id);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +160,7 @@ int main(void)
         TEST(a_run_is_taken_over_only_when_its_lease_ends_and_then_for_good),
         TEST(evidence_that_cannot_be_read_is_retried_and_then_named),
         TEST(a_damaged_trail_fails_its_own_run_and_no_more),
+        TEST(a_step_taken_before_the_new_clock_is_noticed_does_not_stall_the_run),
         TEST(only_runs_that_finished_long_ago_are_swept),
     };
 
